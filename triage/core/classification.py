@@ -1,0 +1,100 @@
+"""What a classifier is asked, what it answers, and how to plug one in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from triage.core.text import fold, one_line
+from triage.core.usage import NO_USAGE, Usage
+
+
+class Urgency(StrEnum):
+    LOW = "low"
+    NORMAL = "normal"
+    HIGH = "high"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Inquiry:
+    """The part of a message that a model may read: masked, and without the contact's address."""
+
+    text: str
+    subject: str = ""
+
+    @property
+    def full(self) -> str:
+        return f"{self.subject}\n{self.text}".strip()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Classification:
+    intent: str
+    confidence: float
+    other_intents: tuple[str, ...] = ()
+    urgency: Urgency = Urgency.NORMAL
+    summary: str = ""
+    evidence: str | None = None
+    language: str | None = None
+    company: str | None = None
+    phone: str | None = None
+    suggested_action: str | None = None
+    usage: Usage = NO_USAGE
+
+
+class Classifier(ABC):
+    """Subclass this and write `classify`. Raise a `ServiceError` to fail; calls come from several threads."""
+
+    name: str = "custom"
+    model: str = "custom"
+    """The model's name and version, for the audit trail."""
+    prompt: str = ""
+    """The prompt's name and version, if there is one."""
+    location: str = "this machine"
+    """Where message text goes."""
+    batch_size: int = 1
+
+    @abstractmethod
+    def classify(self, inquiry: Inquiry) -> Classification: ...
+
+    def classify_many(self, inquiries: Sequence[Inquiry]) -> list[Classification]:
+        return [self.classify(inquiry) for inquiry in inquiries]
+
+    def estimate(self, inquiry: Inquiry) -> Usage:
+        """What one call is likely to consume. This much of the budget is reserved before it."""
+        return NO_USAGE
+
+    def check(self) -> str:
+        """Say that the classifier is ready, at no cost, or raise a `TriageError`."""
+        return f"{self.model} is ready."
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the same message could get another answer; a certificate belongs to one."""
+        return f"{self.name}:{self.model}:{self.prompt}"
+
+
+def grounded(answer: Classification, inquiry: Inquiry) -> Classification:
+    """Clean a model's text, and drop a quotation or phone number that is not in the message."""
+    text = fold(one_line(inquiry.full))
+    evidence = one_line(answer.evidence or "").strip('"“”')
+    phone = one_line(answer.phone or "", 40)
+    intent = one_line(answer.intent, 80)
+    others = dict.fromkeys(one_line(name, 80) for name in answer.other_intents)
+    return replace(
+        answer,
+        intent=intent,
+        confidence=float(answer.confidence) if 0 <= answer.confidence <= 1 else 0.0,
+        other_intents=tuple(name for name in others if name != intent),
+        urgency=Urgency(answer.urgency),
+        summary=one_line(answer.summary, 400),
+        evidence=evidence if evidence and fold(evidence) in text else None,
+        language=one_line(answer.language or "", 12).lower() or None,
+        company=one_line(answer.company or "", 120) or None,
+        phone=phone if _digits(phone) and _digits(phone) in _digits(text) else None,
+        suggested_action=one_line(answer.suggested_action or "", 80) or None,
+    )
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))

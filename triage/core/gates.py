@@ -1,0 +1,83 @@
+"""Deterministic checks that run before any model. When in doubt they let a message through."""
+
+from collections.abc import Iterator
+
+from triage.core import addresses
+from triage.core.classification import Inquiry
+from triage.core.message import Decision, Message, NotALead, Outcome, Via
+from triage.core.policy import Policy
+
+_NOT_A_LEAD = {
+    NotALead.BOUNCE: "A bounce: a mail server's delivery report.",
+    NotALead.ABUSE_REPORT: "An abuse report from a mail provider.",
+    NotALead.AUTO_REPLY: "An auto-reply, such as an out-of-office notice.",
+    NotALead.NEWSLETTER: "A newsletter or mailing-list message.",
+    NotALead.OWN_MAIL: "Our own sent mail.",
+}
+
+Stop = tuple[str, str, str]
+"""A gate's name, what the policy chose for it, and the reason."""
+
+
+def check_gates(message: Message, policy: Policy, *, needs_text: bool = True) -> Decision | None:
+    """The decision of the first gate that stops the message, or None when it may be classified."""
+    stops = [*_sender_stops(message, policy), *(_text_stops(message, policy) if needs_text else ())]
+    for rule, choice, reason in stops:
+        if choice != "classify":
+            return Decision(outcome=Outcome(choice), rule=rule, reason=reason)
+    return None
+
+
+def is_trusted(message: Message, policy: Policy) -> bool:
+    """On the allow list. Anyone can write any From line, so a DMARC failure voids the trust."""
+    return not message.dmarc_failed and addresses.is_listed(message.contact_email, policy.gates.allow)
+
+
+def is_own_mail(message: Message, policy: Policy) -> bool:
+    domains = policy.company.domains
+    to_outsiders = any(not addresses.is_listed(address, domains) for address in message.recipients)
+    return message.not_a_lead == NotALead.OWN_MAIL or (_from_colleague(message, policy) and to_outsiders)
+
+
+def inquiry_from(message: Message, policy: Policy) -> Inquiry:
+    subject = message.subject[: policy.gates.max_length // 2]
+    return Inquiry(subject=subject, text=message.text[: policy.gates.max_length - len(subject)])
+
+
+def _from_colleague(message: Message, policy: Policy) -> bool:
+    ours = addresses.is_listed(message.contact_email, policy.company.domains)
+    return ours and not message.dmarc_failed and message.via != Via.FORM
+
+
+def _sender_stops(message: Message, policy: Policy) -> Iterator[Stop]:
+    gates = policy.gates
+    if message.fault:
+        yield "unreadable", "rejected", message.fault
+    trusted = is_trusted(message, policy)
+    if addresses.is_listed(message.contact_email, gates.block) and not trusted:
+        yield "block_list", "filtered", "The contact is on the policy's block list."
+    kind = message.not_a_lead or (NotALead.OWN_MAIL if is_own_mail(message, policy) else None)
+    if kind and not (trusted and kind == NotALead.NEWSLETTER):
+        yield kind.value, getattr(gates, kind), _NOT_A_LEAD[kind]
+    if not addresses.is_valid(message.contact_email):
+        if message.phone:
+            yield "phone_only", gates.phone_only, "There is a phone number but no valid e-mail address."
+        problem = "is not a valid e-mail address" if message.contact_email else "has no e-mail address"
+        yield "invalid_address", gates.invalid_address, f"The contact {problem}."
+    if not kind and not trusted and _from_colleague(message, policy):
+        yield "colleague", "review", "It comes from our own domain, and no outside contact was found in it."
+    if message.doubt:
+        yield "doubt", "review", message.doubt
+
+
+def _text_stops(message: Message, policy: Policy) -> Iterator[Stop]:
+    gates = policy.gates
+    length = len(message.subject.strip()) + len(message.text.strip())
+    if message.attachments and not message.text.strip():
+        yield "attachment_only", gates.attachment_only, "It has an attachment and no text."
+    if length < gates.min_length:
+        reason = f"Too short to classify: length {length}, under the minimum of {gates.min_length:,}."
+        yield "too_short", gates.too_short, reason
+    if length > gates.max_length:
+        reason = f"Too long to classify: length {length:,}, over the maximum of {gates.max_length:,}."
+        yield "too_long", gates.too_long, reason

@@ -1,0 +1,177 @@
+"""The policy: what may be read, prepared or executed, and what each intent leads to."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from triage.core.actions import SEND_REPLY, Risk, Tier
+from triage.core.classification import Urgency
+from triage.core.masking import MaskKind
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,59}$"), AnyCase]
+AddressOrDomain = Annotated[
+    str,
+    Field(pattern=r"^([^@\s]*@)?[^@\s/:,;*]+\.[^@\s/:,;*]+$"),
+    AfterValidator(lambda entry: entry.removeprefix("*@").removeprefix("@")),
+    AnyCase,
+]
+Owners = tuple[Annotated[str, Field(coerce_numbers_to_str=True, min_length=1)], ...]
+GateOutcome = Annotated[Literal["review", "rejected", "filtered", "dismissed"], AnyCase]
+GateChoice = Annotated[Literal["review", "rejected", "filtered", "dismissed", "classify"], AnyCase]
+Share = Annotated[float, Field(ge=0, le=1)]
+Days = Annotated[int, Field(ge=0, le=36500)]
+Hours = Annotated[float, Field(gt=0, le=87600)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class TierRule(Section):
+    max_risk: Annotated[Risk, AnyCase]
+    approval: bool
+
+
+class ActionRule(Section):
+    tier: Annotated[Tier, AnyCase]
+    risk: Annotated[Risk, AnyCase]
+    max_per_hour: Annotated[int, Field(ge=1)] | None = None
+
+
+class Company(Section):
+    name: str
+    description: str
+    domains: tuple[AddressOrDomain, ...]
+
+
+class Gates(Section):
+    min_length: Annotated[int, Field(ge=0)]
+    max_length: Annotated[int, Field(ge=1)]
+    invalid_address: GateOutcome
+    phone_only: GateOutcome
+    attachment_only: GateOutcome
+    too_short: GateChoice
+    too_long: GateChoice
+    bounce: GateChoice
+    abuse_report: GateChoice
+    auto_reply: GateChoice
+    newsletter: GateChoice
+    own_mail: GateChoice
+    allow: tuple[AddressOrDomain, ...]
+    block: tuple[AddressOrDomain, ...]
+
+
+class Privacy(Section):
+    mask: tuple[Annotated[MaskKind, AnyCase], ...]
+    retention_days: Days
+
+
+class Budget(Section):
+    daily_usd: Annotated[float, Field(ge=0)]
+
+
+class Review(Section):
+    min_confidence: Share
+    spot_check_rate: Share
+    overdue_hours: Hours
+
+
+class Conversations(Section):
+    window_days: Days
+
+
+class Tasks(Section):
+    due_hours: dict[Urgency, Hours]
+    owners: Owners
+    keep_contact_owner: bool
+
+
+class History(Section):
+    max_age_days: Days
+    max_tasks_per_import: Annotated[int, Field(ge=0)]
+
+
+class Intent(Section):
+    description: Annotated[str, Field(min_length=1)]
+    outcome: Annotated[Literal["accepted", "dismissed", "review"], AnyCase] = "review"
+    actions: tuple[Name, ...] = ()
+    enabled: bool = True
+    examples: tuple[str, ...] = ()
+    owners: Owners = ()
+    owners_by_language: dict[Name, Owners] = {}
+
+
+class Permission(StrEnum):
+    ALLOWED = "allowed"
+    NEEDS_APPROVAL = "needs_approval"
+    BLOCKED = "blocked"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Verdict:
+    action: str
+    permission: Permission
+    rule: str
+    reason: str
+    tier: Tier = Tier.EXECUTE
+    risk: Risk = Risk.HIGH
+
+    @property
+    def blocked(self) -> bool:
+        return self.permission is Permission.BLOCKED
+
+
+class Policy(Section):
+    forbidden: tuple[Name, ...]
+    tiers: dict[Tier, TierRule]
+    actions: dict[Name, ActionRule]
+    company: Company
+    gates: Gates
+    privacy: Privacy
+    budget: Budget
+    review: Review
+    conversations: Conversations
+    tasks: Tasks
+    history: History
+    intents: dict[Name, Intent]
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of the rules in force; comments and layout do not change it."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+
+    @cached_property
+    def enabled_intents(self) -> dict[str, Intent]:
+        return {name: intent for name, intent in self.intents.items() if intent.enabled}
+
+    def verdict(self, action: str) -> Verdict:
+        """The first rule that applies decides. No approval lifts a block."""
+        permission, rule, reason = self._first_rule(action)
+        listed = self.actions.get(action)
+        tier, risk = (listed.tier, listed.risk) if listed else (Tier.EXECUTE, Risk.HIGH)
+        return Verdict(action=action, permission=permission, rule=rule, reason=reason, tier=tier, risk=risk)
+
+    def _first_rule(self, action: str) -> tuple[Permission, str, str]:
+        if action in self.forbidden:
+            return Permission.BLOCKED, "forbidden", f"{action} is forbidden by the policy."
+        if action not in self.actions:
+            return Permission.BLOCKED, "not_listed", "The action is not listed in the policy's [actions]."
+        tier, risk = self.actions[action].tier, self.actions[action].risk
+        limits = self.tiers[tier]
+        if risk.rank > limits.max_risk.rank:
+            reason = f"{action} has {risk} risk, above the {tier} tier's max_risk of {limits.max_risk}."
+            return Permission.BLOCKED, f"tiers.{tier}.max_risk", reason
+        if limits.approval:
+            return Permission.NEEDS_APPROVAL, f"tiers.{tier}.approval", f"The {tier} tier needs approval."
+        if action == SEND_REPLY:
+            return Permission.NEEDS_APPROVAL, "send_needs_person", "Sending mail always needs approval."
+        return Permission.ALLOWED, f"tiers.{tier}", f"{action} has {risk} risk, which the {tier} tier allows."
+
+    def owners_for(self, intent: str, language: str | None) -> tuple[str, ...]:
+        rule = self.intents[intent]
+        return rule.owners_by_language.get((language or "")[:2]) or rule.owners or self.tasks.owners

@@ -1,0 +1,146 @@
+"""A user's TOML, merged over the default policy and checked, with errors that name line and remedy."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from triage.core.actions import CREATE_TASK, LOWEST_TIER, REPLY_ACTIONS
+from triage.core.errors import ConfigError
+from triage.core.policy import ActionRule, Intent, Policy
+from triage.core.shipped import shipped
+from triage.core.text import decode, one_line
+
+DEFAULT_POLICY = shipped("policies/default.toml")
+INTENT_ACTIONS = (CREATE_TASK, *REPLY_ACTIONS)
+
+Problem = tuple[Sequence[str], str]
+"""The path of a key, and what is wrong with it."""
+
+
+def load_policy(path: Path | None = None) -> Policy:
+    if path is None:
+        return parse_policy("")
+    try:
+        return parse_policy(decode(path.read_bytes()), name=str(path))
+    except OSError as error:
+        raise ConfigError(
+            f"{path}: the policy cannot be read ({error.strerror}).",
+            next_step="Check --policy or TRIAGE_POLICY, or make one with `triage init`.",
+        ) from None
+
+
+def parse_policy(text: str, *, name: str = "policy") -> Policy:
+    try:
+        changes = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(
+            f"{name}: not valid TOML: {error}.",
+            next_step='Put text in straight "quotes", and write numbers as 0.85 and switches as true or false.',
+        ) from None
+    defaults = tomllib.loads(DEFAULT_POLICY.read_text(encoding="utf-8"))
+    merged = _merge(defaults, changes)
+    if isinstance(merged["forbidden"], list):
+        added = [action for action in merged["forbidden"] if action not in defaults["forbidden"]]
+        merged["forbidden"] = defaults["forbidden"] + added
+    try:
+        policy = Policy.model_validate(merged)
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing; the misspelling is the cause.
+        cause = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
+        raise _located(name, text, _explain(cause, defaults)) from None
+    for problem in _contradictions(policy):
+        raise _located(name, text, problem)
+    return policy
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    names = list(choices)
+    close = difflib.get_close_matches(word.lower(), names, n=1)
+    return f'Did you mean "{close[0]}"?' if close else f"Use one of: {', '.join(names)}."
+
+
+def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for written, value in changes.items():
+        key = written.lower()
+        inherited = merged.get(key)
+        if isinstance(value, dict):
+            value = _merge(inherited if isinstance(inherited, dict) else {}, value)
+        merged[key] = value
+    return merged
+
+
+def _explain(error: ErrorDetails, defaults: Mapping[str, Any]) -> Problem:
+    path = [part for part in error["loc"] if isinstance(part, str) and part != "[key]"]
+    match error["type"]:
+        case "extra_forbidden":
+            return path, f"unknown key. {_unknown_key_hint(path, defaults)}"
+        case "missing":
+            return path, "this key is missing. Add it."
+        case "tuple_type":
+            return path, 'this must be a list, such as ["one", "two"].'
+        case "model_type" | "dict_type":
+            return path, f"this must be a table, such as [{'.'.join(path)}] with keys under it."
+        case "string_pattern_mismatch":
+            wanted = (
+                "an address or a domain, such as example.com"
+                if path[-1] in ("domains", "allow", "block")
+                else "a name of plain letters, digits and underscores"
+            )
+            return path, f"{error['input']!r} is not {wanted}."
+    return path, f"{error['msg'].replace('Input should', 'this must')}, not {error['input']!r}."
+
+
+def _unknown_key_hint(path: Sequence[str], defaults: Mapping[str, Any]) -> str:
+    *tables, key = path
+    for section, known in defaults.items():
+        if section == key == "forbidden":
+            return "It belongs at the top of the file, above the first [table]."
+        if isinstance(known, dict) and key in known:
+            return f"It belongs under [{section}]."
+    if tables and tables[0] in ("intents", "actions"):
+        return did_you_mean(key, (Intent if tables[0] == "intents" else ActionRule).model_fields)
+    siblings = defaults
+    for table in tables:
+        siblings = siblings[table]
+    return did_you_mean(key, siblings)
+
+
+def _contradictions(policy: Policy) -> Iterator[Problem]:
+    for action, lowest in LOWEST_TIER.items():
+        if policy.actions[action].tier.rank < lowest.rank:
+            yield (
+                ("actions", action),
+                f'a built-in action cannot move to a lower tier. Use "{lowest}" or above.',
+            )
+    for table, names in (("forbidden", policy.forbidden), ("actions", policy.actions)):
+        for action in names:
+            if action not in LOWEST_TIER and difflib.get_close_matches(action, LOWEST_TIER, cutoff=0.86):
+                yield (table, action), f"unknown action. {did_you_mean(action, LOWEST_TIER)}"
+    for name, intent in policy.intents.items():
+        for action in intent.actions:
+            if action not in (*INTENT_ACTIONS, *policy.forbidden):
+                hint = did_you_mean(action, INTENT_ACTIONS)
+                yield ("intents", name, "actions"), f'an intent cannot run "{action}". {hint}'
+    if policy.gates.min_length > policy.gates.max_length:
+        yield ("gates", "min_length"), "it is above max_length, so nothing could pass. Lower it."
+    if len(policy.enabled_intents) < 2:
+        yield ("intents",), "fewer than two intents are enabled. Enable another."
+
+
+def _located(name: str, text: str, problem: Problem) -> ConfigError:
+    path, complaint = problem
+    position = None
+    for part in path:
+        found = re.compile(rf"^[^#\n]*?\b({re.escape(part)})\b", re.I | re.M).search(
+            text, text.rfind("\n", 0, position or 0) + 1
+        )
+        position = found.start(1) if found else position
+    line = "" if position is None else f", line {text.count(chr(10), 0, position) + 1}"
+    return ConfigError(one_line(f"{name}{line}: {'.'.join(path)}: {complaint}"))

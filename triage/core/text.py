@@ -1,0 +1,42 @@
+"""Text made safe to store, show and compare."""
+
+import re
+import unicodedata
+
+# NUL breaks PostgreSQL, lone surrogates break both databases, escapes and direction overrides fool readers.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060]")
+
+
+def decode(data: bytes, declared: str | None = None) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    if not data:
+        return ""
+    encodings = [declared] if declared else []
+    dammit = UnicodeDammit(data, known_definite_encodings=encodings, user_encodings=["utf-8", "windows-1252"])
+    return dammit.unicode_markup or ""
+
+
+def clean(text: str) -> str:
+    """Drop control characters, keeping tabs and line breaks."""
+    return _UNSAFE.sub("", _LINE_END.sub("\n", text))
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    line = " ".join(clean(text).split())
+    if limit is not None and len(line) > limit:
+        return line[: limit - 1].rstrip() + "…"
+    return line
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, for matching words however they were typed."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFKD", text)).lower().replace("’", "'")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""An action reaches the outside world."""

@@ -1,0 +1,1 @@
+"""Anything a user brings becomes a Message."""
