@@ -1,0 +1,159 @@
+"""The MIME walk: one mail's bytes to its text, attachment names and attached mails.
+
+Parts are found by searching for their boundary, not line by line as the standard parser does, so an
+attachment costs almost nothing and a limit is met before the work beyond it is done.
+"""
+
+import binascii
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from email.message import Message as HeaderBlock
+from email.utils import collapse_rfc2231_value
+from itertools import count
+
+from triage.core.text import clean, decode
+from triage.intake.mail.headers import decode_words, envelope, from_base64, split_head
+from triage.intake.mail.html_text import html_to_text, is_html
+from triage.intake.mail.record import Mail, PastLimit
+
+MAX_DEPTH = 30
+MAX_PARTS = 1_000
+_MAX_PARAMETER_CHARS = 2_000
+
+_ESCAPED_FROM = re.compile(rb"\n>++From ")
+_ATTACHED_MAIL = ("message/rfc822", "message/global")
+_SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
+
+
+@dataclass(slots=True)
+class _Found:
+    """What the walk has met so far in one mail."""
+
+    parts_seen: Iterator[int]
+    key_needs_attachments: bool
+    sources: list[str] = field(default_factory=list)
+    attachments: list[str] = field(default_factory=list)
+    attached_mails: list[Mail] = field(default_factory=list)
+    content_types: set[str] = field(default_factory=set)
+
+
+def normalise(raw: bytes) -> bytes:
+    """Undo what storage does to a mail, so that it reads the same from an mbox, a file or IMAP."""
+    if b"\r" in raw:
+        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n" if b"\n" not in raw else b"")
+    if b">From " in raw:
+        raw = _ESCAPED_FROM.sub(b"\nFrom ", raw)
+    raw = raw.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return raw.partition(b"\n")[2] if raw.startswith(b"From ") and raw[5:6] not in b" :" else raw
+
+
+def parse(raw: bytes, *, depth: int = 0, parts_seen: Iterator[int] | None = None) -> Mail:
+    """Read normalised bytes. Raises PastLimit; any other damage gives whatever can still be read."""
+    fields, body = split_head(raw)
+    identified = bool(fields.get("message-id") and fields.get("date"))
+    found = _Found(parts_seen or count(1), key_needs_attachments=not identified)
+    text = _read_part(fields, body, found, depth)
+    return replace(
+        envelope(fields),
+        text=text,
+        source="\n".join(found.sources),
+        attachments=tuple(found.attachments),
+        attached_mails=tuple(found.attached_mails),
+        content_types=frozenset(found.content_types),
+    )
+
+
+def _read_part(fields: Mapping[str, str], body: bytes, found: _Found, depth: int, wanted: bool = True) -> str:
+    if depth > MAX_DEPTH:
+        raise PastLimit(f"Its parts are nested more than {MAX_DEPTH} deep.")
+    if next(found.parts_seen) > MAX_PARTS:
+        raise PastLimit(f"It has more than {MAX_PARTS:,} parts.")
+    block = _header_block(fields)
+    kind = block.get_content_type()
+    found.content_types.add(kind)
+    if kind.startswith("multipart/"):
+        if (boundary := _parameter(block, "boundary").encode()) and b"--" + boundary in body:
+            return _read_multipart(kind, _parts(body, boundary), found, depth + 1, wanted)
+        kind = "text/plain"
+    name = _parameter(block, "filename", "content-disposition") or _parameter(block, "name")
+    name, disposition = decode_words(name), block.get_content_disposition()
+    if kind in ("text/plain", "text/html") and disposition != "attachment" and (not name or disposition):
+        source = decode(_payload(fields, body), _parameter(block, "charset") or None)
+        found.sources.append(source)
+        return _as_text(source, kind, block) if wanted else ""
+    if kind in _ATTACHED_MAIL or name.lower().endswith(".eml"):
+        attached = parse(normalise(_payload(fields, body)), depth=depth + 1, parts_seen=found.parts_seen)
+        found.attached_mails.append(attached)
+        name = name or f"{attached.subject[:100] or 'message'}.eml"
+    if found.key_needs_attachments:
+        found.sources.append(hashlib.sha256(body.translate(None, b" \t\n")).hexdigest())
+    if kind not in _SIGNATURES:
+        found.attachments.append(name[:255] or f"unnamed {decode_words(kind)[:100]}")
+    return ""
+
+
+def _read_multipart(kind: str, parts: Iterator[bytes], found: _Found, depth: int, wanted: bool) -> str:
+    texts: list[str] = []
+    is_alternative = kind == "multipart/alternative"
+    for part in parts:
+        settled = is_alternative and bool(texts) and not _is_stand_in(texts[-1])
+        if text := _read_part(*split_head(part), found, depth, wanted and not settled):
+            texts.append(text)
+    return texts[-1] if is_alternative and texts else "\n\n".join(texts)
+
+
+def _is_stand_in(text: str) -> bool:
+    """A plain part that only points to the HTML one."""
+    return len(text) < 200 and ("html" in text.lower() or not any(map(str.isalnum, text)))
+
+
+def _parts(body: bytes, boundary: bytes) -> Iterator[bytes]:
+    """A part that lacks its closing boundary runs to the end."""
+    body, marker = b"\n" + body, b"\n--" + boundary
+    start, position = None, 0
+    while (position := body.find(marker, position)) >= 0:
+        line_end = body.find(b"\n", position + 1)
+        line_end = len(body) if line_end < 0 else line_end
+        rest = body[position + len(marker) : line_end].strip()
+        if rest in (b"", b"--"):
+            if start is not None:
+                yield body[start:position]
+            if rest:
+                return
+            start = line_end + 1
+        position = line_end
+    yield body[start or 0 :]
+
+
+def _header_block(fields: Mapping[str, str]) -> HeaderBlock:
+    block = HeaderBlock()
+    for name in ("content-type", "content-disposition"):
+        if name in fields:
+            block[name] = fields[name][:_MAX_PARAMETER_CHARS]
+    return block
+
+
+def _parameter(block: HeaderBlock, name: str, header: str = "content-type") -> str:
+    if name not in block.get(header, "").lower():
+        return ""
+    try:
+        value = block.get_param(name, "", header)
+        return (value if isinstance(value, str) else collapse_rfc2231_value(value)).strip()
+    except (TypeError, ValueError):  # The standard library trips on malformed RFC 2231 sections.
+        return ""
+
+
+def _payload(fields: Mapping[str, str], body: bytes) -> bytes:
+    encoding = fields.get("content-transfer-encoding", "").lower()
+    if "base64" in encoding:
+        return from_base64(body)
+    return binascii.a2b_qp(body) if "quoted" in encoding else body
+
+
+def _as_text(source: str, kind: str, block: HeaderBlock) -> str:
+    text = clean(source)
+    if kind == "text/html" or is_html(text):
+        return clean(html_to_text(text))
+    return text.strip("\n").rstrip()
