@@ -1,0 +1,78 @@
+"""JSON events posted to a URL that the user chose, signed by the Standard Webhooks scheme."""
+
+import socket
+from collections.abc import Callable
+from datetime import UTC, datetime
+from urllib.parse import quote
+from urllib.request import getproxies
+
+import httpx
+from standardwebhooks.webhooks import EmptyWebhookSecretError, Webhook
+
+from triage.core.errors import ConfigError
+from triage.destinations.credentials import Secret, pausing_on_bad_setting
+from triage.destinations.endpoint import Endpoint, Json, encoded
+from triage.destinations.hosts import checked_url, is_loopback
+from triage.destinations.http_errors import Service, connection_error
+
+
+def event_id(key: str) -> str:
+    return quote(key, safe=":/")
+
+
+class SignedHook:
+    def __init__(
+        self, url: str | None, secret: Secret, *, timeout: float, url_setting: str, secret_setting: str
+    ) -> None:
+        gone = f"Check {url_setting}, and that the receiving workflow is turned on and takes POST."
+        service = Service(
+            name="The webhook",
+            url_setting=url_setting,
+            if_refused=f"Check {url_setting}, and that the receiver has the secret in {secret_setting}.",
+            if_rejected="See the receiver's log for what it objects to, then run `triage jobs retry`.",
+            pauses=dict.fromkeys((404, 405, 410), gone),
+        )
+        self._endpoint = Endpoint(service, checked_url(url, setting=url_setting), timeout=timeout)
+        self._secret, self._secret_setting = secret, secret_setting
+        self._signer()
+
+    def post(
+        self, kind: str, key: str, data: Json, check_lease: Callable[[], None] = lambda: None
+    ) -> httpx.Response:
+        now, event = datetime.now(UTC), event_id(key)
+        # No time of sending in the body: a receiver may refuse a key that comes back with other content.
+        body = {"type": kind, "version": 1, "id": event, "data": data}
+        headers = {
+            "Idempotency-Key": event,
+            "webhook-id": event,
+            "webhook-timestamp": str(int(now.timestamp())),
+        }
+        with pausing_on_bad_setting():
+            if signer := self._signer():
+                headers["webhook-signature"] = signer.sign(event, now, encoded(body))
+        return self._endpoint.write("", body, check_lease=check_lease, headers=headers)
+
+    def check(self) -> str:
+        """Connects and sends nothing, since some receivers start their workflow on any request."""
+        url = self._endpoint.url
+        signing = "signed" if self._signer() else f"unsigned, since {self._secret_setting} is not set"
+        if not is_loopback(url.host) and getproxies().keys() & {url.scheme, "all"}:
+            return f"The webhook is behind a proxy and was not tried. Requests are {signing}."
+        host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
+        try:
+            with socket.create_connection((host, port), self._endpoint.timeout) as connection:
+                if url.scheme == "https":
+                    httpx.create_ssl_context().wrap_socket(connection, server_hostname=host).close()
+        except OSError as error:
+            raise connection_error(self._endpoint.service, error) from None
+        return f"The webhook's host accepts connections; nothing was sent. Requests are {signing}."
+
+    def _signer(self) -> Webhook | None:
+        secret = (self._secret() or "").strip()
+        try:
+            return Webhook(secret) if secret else None
+        except (ValueError, EmptyWebhookSecretError):
+            raise ConfigError(
+                f"{self._secret_setting} is not a Standard Webhooks secret.",
+                next_step="Make one with `echo whsec_$(openssl rand -base64 32)`.",
+            ) from None
