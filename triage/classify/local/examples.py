@@ -1,0 +1,40 @@
+"""Labelled texts to learn from, and the model-written ones that ship with the package."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from triage.core.classification import Inquiry, Urgency
+
+EXAMPLES_DIR = Path(__file__).parent.parent / "examples"
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: str
+    """Subject and message, joined as `Inquiry.full` joins them."""
+    intent: str
+    urgency: Urgency = Urgency.NORMAL
+    language: str | None = None
+    weight: float = 1.0
+    """How many ordinary examples this one counts for."""
+
+
+@cache
+def shipped_examples() -> tuple[Example, ...]:
+    """Every line of `examples/<language>/<intent>[.<kind>].jsonl`, in a fixed order."""
+    return tuple(
+        _example(json.loads(line), path)
+        for path in sorted(EXAMPLES_DIR.glob("*/*.jsonl"), key=lambda path: path.parts[-2:])
+        for line in path.read_bytes().splitlines()
+    )
+
+
+def _example(row: dict[str, str], path: Path) -> Example:
+    return Example(
+        text=Inquiry(subject=row["subject"], text=row["message"]).full,
+        intent=path.name.partition(".")[0],
+        urgency=Urgency(row.get("urgency", Urgency.NORMAL)),
+        language=path.parent.name,
+    )
