@@ -47,6 +47,7 @@ def read_plain(
         sender=Person(one_line(sender).lower(), one_line(name)),
         recipients=tuple(one_line(address).lower() for address in recipients),
         subject=one_line(subject),
+        is_row=True,
     )
     try:
         text = clean(html_to_text(text)) if is_html(text) else text

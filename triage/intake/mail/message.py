@@ -1,15 +1,65 @@
-"""The rules in their order."""
+"""The rules in their order, from a mail as it was sent to the message that the gates see."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.core.message import Message, message_key
-from triage.intake.mail import headers
+from triage.core.addresses import is_listed
+from triage.core.message import Message, NotALead, Via, message_key
+from triage.core.text import fold
+from triage.intake.mail import automatic, groups, headers
+from triage.intake.mail.contact import MAX_READ_CHARS, find_contact
 from triage.intake.mail.record import Mail
+from triage.intake.mail.senders import is_unattended, own_side
+
+_SENT = re.compile(
+    r"sent(?: mail| items| messages)?|(?:itens |e-?mails |elementos |correio |mensagens )?enviad[oa]s?"
+    r"|(?:messages |elements )?envoyes|gesendete?(?: elemente| objekte)?|(?:posta )?inviat[aei]"
+    r"|verzonden(?: items)?|wyslane|sendt|skickat|отправленные|送信済み"
+)
 
 
 def to_message(mail: Mail, *, origin: str, domains: Sequence[str]) -> Message:
-    return _as_sent(mail, origin)
+    message = _as_sent(mail, origin)
+    if report := automatic.server_report(mail):
+        return replace(message, not_a_lead=report, automatic_contact=True)
+    sent_by_us = _is_sent(mail)
+    ours = own_side(mail, domains, sent_by_us=sent_by_us)
+    if groups.came_through_group(mail, domains) and not sent_by_us:
+        failed = message.dmarc_failed or headers.dmarc_failed(mail, "x-original-authentication-results")
+        message = replace(message, via=Via.GROUP, dmarc_failed=failed)
+        mail = replace(mail, sender=groups.author(mail))
+    if sent_by_us and not any(is_listed(address, ours) for address in mail.recipients):
+        ours = ()  # What we forward to outsiders is our own mail, not a lead.
+    message = find_contact(message, mail, ours)
+    kind = _kind(message, mail, sent_by_us=sent_by_us, ours=ours)
+    is_sender = message.contact_email == mail.sender.address and message.via != Via.FORM
+    by_program = is_sender and (automatic.is_automatic(mail) or kind not in (None, NotALead.OWN_MAIL))
+    return replace(
+        message, not_a_lead=kind, automatic_contact=by_program or is_unattended(message.contact_email)
+    )
+
+
+def is_sent_label(name: str) -> bool:
+    """Whether a Gmail label or a folder of this name holds sent mail."""
+    return _SENT.fullmatch(fold(name).strip(' "')) is not None
+
+
+def _is_sent(mail: Mail) -> bool:
+    labels = headers.decode_words(mail.headers.get("x-gmail-labels", "")).split(",")
+    return mail.in_sent_folder or any(map(is_sent_label, labels))
+
+
+def _kind(message: Message, mail: Mail, *, sent_by_us: bool, ours: Sequence[str]) -> NotALead | None:
+    """A form or a colleague's forward is a lead whatever its headers say."""
+    if sent_by_us:
+        holds_lead = message.via == Via.FORM or not is_listed(message.contact_email, ours) or message.doubt
+        return None if ours and holds_lead else NotALead.OWN_MAIL
+    if message.via == Via.FORM:
+        return None
+    if automatic.is_auto_reply(mail):
+        return NotALead.AUTO_REPLY
+    return NotALead.NEWSLETTER if message.via == Via.DIRECT and automatic.is_newsletter(mail) else None
 
 
 def refused(mail: Mail, problem: str, *, origin: str) -> Message:
@@ -34,11 +84,15 @@ def _as_sent(mail: Mail, origin: str) -> Message:
         contact_name=mail.sender.name,
         recipients=mail.recipients,
         subject=mail.subject,
-        text=mail.text,
-        full_text=mail.text,
+        text=mail.text[:MAX_READ_CHARS],
+        full_text="\n\n".join(filter(None, _texts(mail))),
         sent_at=mail.sent_at,
         attachments=mail.attachments,
         mail_id=mail_id,
         references=headers.references(mail),
         dmarc_failed=headers.dmarc_failed(mail),
     )
+
+
+def _texts(mail: Mail) -> list[str]:
+    return [mail.text, *(text for attached in mail.attached_mails for text in _texts(attached))]

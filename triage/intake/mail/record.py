@@ -31,6 +31,8 @@ class Mail:
     attached_mails: tuple["Mail", ...] = ()
     content_types: frozenset[str] = frozenset()
     in_sent_folder: bool = False
+    is_row: bool = False
+    """It comes from a spreadsheet or JSON, where a text need not be a mail at all."""
 
     def header(self, name: str) -> str:
         """A header's value in lower case, for comparing; empty when there is none."""

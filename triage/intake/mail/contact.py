@@ -1,0 +1,103 @@
+"""Who the contact is and what they wrote: first a form, then a forward, then quoted history."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from triage.core.addresses import is_listed
+from triage.core.message import Message, Via
+from triage.intake.mail import groups, headers
+from triage.intake.mail.forms import read_form
+from triage.intake.mail.history import Earlier, find_earlier, split_lines, without_forward_prefix
+from triage.intake.mail.quotes import own_words, passes_on, unindent
+from triage.intake.mail.record import Mail, Person
+from triage.intake.mail.signatures import cut_signature, phone_in
+
+MAX_FORWARDS = 5
+MAX_READ_CHARS = 200_000
+"""How much of a text the rules read. The full text is kept whole."""
+
+
+def find_contact(message: Message, mail: Mail, ours: Sequence[str], *, forwards: int = 0) -> Message:
+    """Fill in the contact and the new text from `mail`, which is the message or one forwarded in it."""
+    lines = split_lines(mail.text[:MAX_READ_CHARS])
+    earlier = find_earlier(lines)
+    above = lines[: earlier.start] if earlier else lines
+    if form := read_form(mail, above, ours):
+        return replace(
+            _from(message, form.contact),
+            via=Via.FORM,
+            subject=form.subject,
+            text=form.text,
+            phone=form.phone,
+            company=form.company,
+            extra=form.extra,
+        )
+    forwarded = _forwarded(mail, lines, earlier, ours, in_chain=forwards > 0)
+    is_colleague = is_listed(mail.sender.address, ours) and not message.dmarc_failed
+    if forwarded and is_colleague and forwards < MAX_FORWARDS:
+        if forwarded.sender.address:
+            return _unwrap(message, mail, forwarded, _words(mail, above)[0], ours, forwards)
+        doubt = "A colleague forwarded it, and the original sender's address is not shown."
+        message = replace(message, doubt=doubt)
+    if person := groups.person_behind(mail, ours):
+        message = replace(_from(message, person), via=Via.FORM if message.via == Via.DIRECT else message.via)
+    else:
+        message = _from(message, mail.sender)
+    text, signature = _words(mail, above if forwarded else own_words(mail, lines, earlier))
+    if forwarded:
+        text = f"{text}\n\n{_new_text(forwarded)}".strip()
+    return replace(message, text=text or "\n".join(lines).strip(), phone=phone_in(signature))
+
+
+def _forwarded(
+    mail: Mail, lines: Sequence[str], earlier: Earlier | None, ours: Sequence[str], *, in_chain: bool
+) -> Mail | None:
+    """The mail passed on in this one. In a forwarded thread, a colleague's reply passes on what it quotes."""
+    if earlier:
+        is_link = in_chain and is_listed(mail.sender.address, ours) and bool(earlier.mail.sender.address)
+        if is_link or passes_on(mail, earlier, lines, ours):
+            text = "\n".join(unindent(lines[earlier.end :]))
+            if text.strip() or not mail.attached_mails:
+                subject = earlier.mail.subject or without_forward_prefix(mail.subject)
+                return replace(earlier.mail, subject=subject, text=text)
+    outsiders = [attached for attached in mail.attached_mails if not is_listed(attached.sender.address, ours)]
+    return next(iter(outsiders or mail.attached_mails), None)
+
+
+def _unwrap(
+    message: Message, mail: Mail, forwarded: Mail, note: str, ours: Sequence[str], forwards: int
+) -> Message:
+    """A reply must thread with the original, so the ids of the colleague's own mail are dropped."""
+    is_attached = bool(forwarded.headers)
+    thread = (*headers.references(forwarded), headers.mail_id(forwarded)) if is_attached else ()
+    # Mail programs name the mail that is being forwarded as the last of the forward's references.
+    *references, mail_id = thread or headers.references(mail) or ("",)
+    message = replace(
+        message,
+        via=Via.FORWARD,
+        subject=forwarded.subject or message.subject,
+        colleague_note=f"{message.colleague_note}\n\n{note}".strip(),
+        attachments=(*message.attachments, *forwarded.attachments),
+        mail_id=mail_id,
+        references=tuple(references),
+        dmarc_failed=headers.dmarc_failed(forwarded),
+    )
+    if len(mail.attached_mails) > 1:
+        message = replace(message, doubt="Several mails are attached, and the contact is that of the first.")
+    if groups.came_through_group(forwarded, ours):
+        forwarded = replace(forwarded, sender=groups.author(forwarded))
+    found = find_contact(message, forwarded, ours, forwards=forwards + 1)
+    return replace(found, via=Via.FORWARD)
+
+
+def _from(message: Message, person: Person) -> Message:
+    return replace(message, contact_email=person.address, contact_name=person.name)
+
+
+def _new_text(mail: Mail) -> str:
+    """Of a mail that an outsider passes on, all is news to us, its history included."""
+    return _words(mail, mail.text[:MAX_READ_CHARS].split("\n"))[0]
+
+
+def _words(mail: Mail, lines: Sequence[str]) -> tuple[str, str]:
+    return cut_signature(lines, by_closing=not mail.is_row)

@@ -1,0 +1,104 @@
+"""Signatures, disclaimers and other boilerplate around a person's words."""
+
+import re
+from collections.abc import Sequence
+
+from triage.core.text import fold
+
+_LONGEST_SIGNATURE = 25
+_BOILERPLATE_REACH = 80
+"""How many lines from the end a disclaimer is looked for."""
+
+_DEVICE = re.compile(
+    r"(?:sent (?:from|via|with)|get|enviad[oa] (?:d[oe]|desde|via|pelo)|obter o|baixe o|obtener) "
+    r"(?:my |meu |mi |o |el )?(?:iphone|ipad|android|samsung|galaxy|blackberry|huawei|smartphone|mobile"
+    r"|celular|telefon[eo]|telemovel|movil|outlook (?:for|para|mobile)|yahoo mail|mail for|proton ?mail)"
+    r"(?: [\w.-]++){0,3}(?: ?<[^<>]*+>)?\.?"
+)
+_OUTSIDE_WARNING = re.compile(
+    r"\W*+(?:caution|warning|external|atencao|cuidado|precaucion|atencion)\b.{0,60}"
+    r"(?:originated (?:from )?outside|de fora da (?:sua )?organizacao|fuera de (?:la|su) organizacion)"
+)
+_DISCLAIMER_OPENING = re.compile(
+    r"\W*+(?:(?:this|the information (?:contained )?in this|the contents? of this) (?:e-?mail|message|comm)"
+    r"|(?:est[ae]|ess[ae]|el presente) (?:mensagem|mensaje|e-?mail|correo|comunicac)|as informacoes contidas"
+    r"|la informacion contenida|o conteudo dest|el contenido de est|confidential|disclaimer|legal notice"
+    r"|aviso (?:legal|de confidencialidad|de privacidad)|you received this message because"
+    r"|voce (?:recebeu|esta recebendo) es[st]a mensagem porque|has recibido este mensaje porque)"
+)
+_DISCLAIMER_WORDS = re.compile(
+    r"confiden[ct]ia|privileg|intended (?:recipient|solely|only)|addressee|in error|by mistake|prohibited"
+    r"|destinatari|por engano|por error|pro[h]?ibid|sigilos|google|subscribed|inscrit|suscrit"
+)
+_CLOSING = re.compile(
+    r"(?:(?:best|kind|warm|warmest) (?:regards|wishes)|regards|best|sincerely|yours \w++|cheers"
+    r"|(?:many )?thanks|thank you|atenciosamente|att|atte?|at\.te|cordialmente|abracos?|abs|obrigad[oa]"
+    r"|grat[oa]|(?:com os )?(?:melhores )?cumprimentos|saludos(?: cordiales)?|un (?:cordial )?saludo"
+    r"|atentamente|(?:muchas )?gracias)[ ,.!]*+"
+)
+_CONTACT_DETAIL = re.compile(r"@|www\.|https?://|\d{3}[ .-]?\d{3,4}[ .-]?\d")
+_POSTSCRIPT = re.compile(r"(?:p\.? ?[sd]|obs|note|nota)\b", re.IGNORECASE)
+_PHONE = re.compile(
+    r"(?:\b(?:tel\w{0,6}|phone|fone|cel\w{0,4}|mobile?|m[oó]vil|whats\w{0,3}|[tmp](?=:))[.: ]{1,4}|(?=[+(]))"
+    r"(?P<number>[+(]{0,2}\d[\d ().-]{6,18}\d)(?!\d)",
+    re.IGNORECASE,
+)
+_BLANK_LINES = re.compile(r"\n{3,}+")
+
+
+def cut_signature(lines: Sequence[str], *, by_closing: bool) -> tuple[str, str]:
+    """The words and the signature. `by_closing` also takes contact details that follow a "Regards"."""
+    kept = _without_boilerplate([line.rstrip() for line in lines])
+    written = [index for index, line in enumerate(kept) if line]
+    for index in written[1:][-_LONGEST_SIGNATURE:]:
+        line = kept[index].strip()
+        if line == "--" and _is_signature(kept[index + 1 :]):
+            return _tidy(kept[:index]), _tidy(kept[index + 1 :])
+        if by_closing and len(line) < 35 and _CLOSING.fullmatch(fold(line)):
+            name, _, details = _tidy(kept[index + 1 :]).partition("\n")
+            if _CONTACT_DETAIL.search(details) and _is_signature(details.split("\n")):
+                return _tidy([*kept[: index + 1], name]), details
+    return _tidy(kept), ""
+
+
+def phone_in(signature: str) -> str:
+    match = _PHONE.search(signature)
+    return match["number"] if match and sum(map(str.isdigit, match["number"])) >= 8 else ""
+
+
+def _without_boilerplate(lines: list[str]) -> list[str]:
+    if len(lines) > 2 and _OUTSIDE_WARNING.match(fold(lines[0][:200])):
+        lines = lines[1:]
+    index = max(1, len(lines) - _BOILERPLATE_REACH)
+    kept = lines[:index]
+    while index < len(lines):
+        plain = fold(lines[index][:120]).strip()
+        if plain and _DISCLAIMER_OPENING.match(plain) and (end := _disclaimer_end(lines, index)):
+            index = end
+            continue
+        if not _DEVICE.fullmatch(plain):
+            kept.append(lines[index])
+        index += 1
+    return kept
+
+
+def _disclaimer_end(lines: Sequence[str], start: int) -> int | None:
+    """One such word is not enough: "This email is confidential: we want to buy you out" is a message."""
+    end = next((index for index in range(start, len(lines)) if not lines[index]), len(lines))
+    paragraph = fold(" ".join(lines[start:end])[:3000])
+    return (
+        end if len(set(_DISCLAIMER_WORDS.findall(paragraph))) >= 2 and "? " not in paragraph + " " else None
+    )
+
+
+def _is_signature(lines: Sequence[str]) -> bool:
+    return not any(_reads_as_prose(line.strip()) for line in lines)
+
+
+def _reads_as_prose(line: str) -> bool:
+    lower_case_words = sum(word.isalpha() and word.islower() and len(word) > 2 for word in line.split())
+    return line.endswith("?") or lower_case_words >= 3 or _POSTSCRIPT.match(line) is not None
+
+
+def _tidy(lines: Sequence[str]) -> str:
+    return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
