@@ -42,7 +42,7 @@ def status_error(service: Service, response: httpx.Response) -> ServiceError:
         return ServiceRefused(f"{answered}.", error_class=error_class, next_step=pauses[status])
     # HubSpot answers 423 for a locked record, and 477 while it moves an account.
     if status in (423, 429, 477):
-        wait = retry_after(response) or (_LOCKED_SECONDS if status == 423 else None)
+        wait = _LOCKED_SECONDS if status == 423 else retry_after(response)
         return RateLimited(f"{answered} and asks us to wait.", retry_after=wait, next_step=TRIED_AGAIN)
     if status in (408, 409, 425) or status >= 500:
         return TemporaryFailure(f"{answered}.", error_class=error_class, next_step=TRIED_AGAIN)

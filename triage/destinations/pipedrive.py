@@ -1,15 +1,16 @@
 """Pipedrive: the person, a lead for sales, then an activity or a follow-up note."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 
 import httpx
 
 from triage.core.classification import Urgency
 from triage.core.delivery import CONTACT_STEP, Record, Task, Write
-from triage.core.errors import PermanentFailure, RateLimited, ServiceError
+from triage.core.errors import PermanentFailure, RateLimited, ServiceError, TemporaryFailure
 from triage.destinations import task_text
 from triage.destinations.contact_crm import ContactCrm, Identity, identity_of, name_of, phone_of
 from triage.destinations.credentials import Secret
@@ -81,6 +82,7 @@ class Pipedrive(ContactCrm):
 
     def __init__(self, url: str | None, token: Secret, timeout: float) -> None:
         self.api = _Api(_SERVICE, url or "https://api.pipedrive.com", token, timeout)
+        self._domain: str | None = None
 
     def steps(self, task: Task) -> tuple[str, ...]:
         if task.is_note:
@@ -117,7 +119,7 @@ class Pipedrive(ContactCrm):
         return _record(made["id"], owner=made.get("owner_id"))
 
     def create_record(self, write: Write, contact: Record) -> Record:
-        site = self._site
+        site = self._site()
         if write.task.is_note:
             made = self.api.add("/v1/notes", self._note(write, contact), write)
         elif write.step == _LEAD_STEP:
@@ -137,7 +139,7 @@ class Pipedrive(ContactCrm):
             candidates = self.api.listed("/api/v2/activities", contact)
         for found in candidates:
             if task_text.is_marked(write.task, *map(found.get, ("origin_id", "subject", "note", "content"))):
-                return _record_on(self._site, found, write, contact)
+                return _record_on(self._site(), found, write, contact)
         return None
 
     def _lead(self, task: Task, person: Record) -> Json:
@@ -177,14 +179,11 @@ class Pipedrive(ContactCrm):
         owner = self.owner_for(task, person)
         return int(owner) if owner else None
 
-    @cached_property
     def _site(self) -> str | None:
         """The account's web app, for links. A task does not fail for want of one."""
-        try:
-            domain = self.api.get("/v1/users/me")["data"].get("company_domain")
-        except PermanentFailure:
-            return None
-        return f"https://{identifier(domain)}.pipedrive.com" if domain else None
+        with suppress(PermanentFailure, TemporaryFailure), self.api.parsing():
+            self._domain = self._domain or identifier(self.api.get("/v1/users/me")["data"]["company_domain"])
+        return self._domain and f"https://{self._domain}.pipedrive.com"
 
 
 def _primary(value: str) -> list[Json]:

@@ -22,7 +22,7 @@ _MOST_REFERENCES = 20
 
 
 class _IdList(str):
-    """A header that folds between ids only. The standard library encodes a long id, which breaks its thread."""
+    """Folds between ids only. The standard library encodes a long id, which breaks its thread."""
 
     name: str
 

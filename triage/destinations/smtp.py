@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from email.message import EmailMessage
+from email.policy import SMTPUTF8
 from pathlib import Path
 from typing import Literal
 
@@ -61,7 +62,7 @@ class Mailer:
     def _send(self, mail: EmailMessage, check_lease: Callable[[], None]) -> None:
         sender, recipient = (mail[header].addresses[0].addr_spec for header in ("From", "To"))
         needs_utf8 = not (sender + recipient).isascii()
-        content = mail.as_bytes(policy=mail.policy.clone(utf8=needs_utf8))
+        content = mail.as_bytes(policy=SMTPUTF8 if needs_utf8 else None)
         with self._session() as client:
             _send_envelope(client, sender, recipient, needs_utf8=needs_utf8)
             check_lease()

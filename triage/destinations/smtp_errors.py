@@ -1,4 +1,4 @@
-"""What a failed SMTP exchange means for its job. A server's own words may quote an address, so none is kept."""
+"""What a failed SMTP exchange means for its job. The server's words may quote an address: none is kept."""
 
 import smtplib
 import ssl

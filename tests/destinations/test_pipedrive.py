@@ -1,0 +1,124 @@
+import json
+import os
+import re
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft4Validator, FormatChecker
+
+from tests.support.deliveries import a_note, a_task, deliver, last_write
+from triage.core.classification import Urgency
+from triage.core.delivery import Write
+from triage.core.errors import RateLimited, ServiceRefused
+
+SPEC_DIR = os.environ.get("PIPEDRIVE_SPEC_DIR")
+
+
+@pytest.fixture
+def crm_name():
+    return "pipedrive"
+
+
+def test_only_sales_gets_a_lead_and_its_activity_and_note_hang_on_it(destination, crm):
+    support = deliver(destination, a_task(key="help", intent="support"))
+    sales = deliver(destination, a_task())
+    deliver(destination, a_note(), sales)
+
+    [lead] = crm.leads
+    assert [record.fields.get("lead_id") for record in crm.tasks + crm.notes] == [None, lead.id, lead.id]
+    assert support["activity"].url == f"https://acme.pipedrive.com/person/{crm.contacts[0].id}"
+    assert sales["activity"].url == f"https://acme.pipedrive.com/leads/inbox/{lead.id}"
+
+
+def test_an_urgent_activity_says_so_and_is_due_in_utc(destination, crm):
+    deliver(
+        destination, a_task(priority=Urgency.HIGH, due_at=datetime.fromisoformat("2027-01-05T22:30-03:00"))
+    )
+
+    [task] = crm.tasks
+    assert task.title.startswith("Urgent: Sales")
+    assert (task.fields["due_date"], task.fields["due_time"]) == ("2027-01-06", "01:30")
+
+
+def test_a_task_is_made_even_if_its_link_cannot_be_learned(destination, crm):
+    write = last_write(destination, a_task(intent="support"))
+    crm.fail(500, on="read", times=None)
+
+    assert destination.create(write).url is None
+    assert len(crm.tasks) == 1
+
+
+def test_an_archived_lead_is_found(destination, crm):
+    records = deliver(destination, a_task())
+    crm.leads[0].fields["is_archived"] = True
+
+    assert destination.find(Write(step="lead", task=a_task(), earlier=records)) == records["lead"]
+
+
+def test_a_note_goes_to_the_person_once_the_lead_is_gone(destination, crm):
+    records = deliver(destination, a_task())
+    crm.records.remove(crm.leads[0])
+
+    deliver(destination, a_note(), records)
+
+    assert [note.contact_id for note in crm.notes] == [crm.contacts[0].id]
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "seconds"),
+    [(403, {"body": "<html>Blocked</html>"}, 60), (429, {"headers": {"x-ratelimit-reset": 2}}, 2)],
+)
+def test_both_forms_of_throttling_ask_for_a_wait(destination, crm, status, answer, seconds):
+    crm.fail(status, **answer)
+
+    with pytest.raises(RateLimited) as failure:
+        deliver(destination, a_task())
+
+    assert failure.value.retry_after == seconds
+
+
+@pytest.mark.parametrize("status", [410, 415])
+def test_a_retired_or_disabled_feature_pauses_the_service(destination, crm, status):
+    crm.fail(status, on="lead")
+
+    with pytest.raises(ServiceRefused):
+        deliver(destination, a_task())
+
+
+@pytest.mark.skipif(not SPEC_DIR, reason="PIPEDRIVE_SPEC_DIR does not name Pipedrive's OpenAPI files")
+def test_every_request_fits_the_published_schema(destination, crm):
+    crm.page_size = 1
+    destination.check()
+    for task in (a_task(phone="+34 600 000 000"), a_task(key="b"), a_task(key="c", contact_email="")):
+        records = deliver(destination, task)
+        records = deliver(destination, a_note(), records)
+        for step in records:
+            destination.find(
+                Write(step=step, task=a_task(key="absent", is_note=step == "note"), earlier=records)
+            )
+
+    assert {"cursor", "start"} <= {name for request in crm.requests for name in request.query}
+    for request in crm.requests:
+        operation = _operation(request)
+        _validate_query(request.query, operation.get("parameters", []))
+        if request.method == "POST":
+            schema = operation["requestBody"]["content"]["application/json"]["schema"]
+            Draft4Validator(schema, format_checker=FormatChecker()).validate(request.json)
+            known = {name for part in schema.get("allOf", [schema]) for name in part["properties"]}
+            assert request.json.keys() <= known
+
+
+def _operation(request):
+    version, path = re.fullmatch(r"(?:/api)?/(v\d)(/.*)", request.path).groups()
+    paths = json.loads(Path(SPEC_DIR, f"pipedrive-{version}.json").read_bytes())["paths"]
+    return paths[re.sub(r"[0-9a-f-]{36}$", "{id}", path)][request.method.lower()]
+
+
+def _validate_query(query, parameters):
+    schemas = {parameter["name"]: parameter["schema"] for parameter in parameters}
+    assert {p["name"] for p in parameters if p.get("required") and p["in"] == "query"} <= query.keys()
+    for name, text in query.items():
+        Draft4Validator(schemas[name]).validate(
+            text if schemas[name]["type"] == "string" else json.loads(text)
+        )
