@@ -9,16 +9,13 @@ USUAL_NAMES = {
     "email": _names(
         """contact email, email, email address, endereco de email, correo electronico, correio eletronico,
         direccion de correo electronico, direccion de correo, correo, mail, from address, de endereco,
-        de direccion, from email, sender email, sender address, work email, reply to, from, sender,
-        remetente, remitente, de"""
+        de direccion, from email, sender email, sender address, work email, reply to"""
     ),
     "message": _names(
         """message, mensagem, mensaje, body, corpo, cuerpo, text, texto, message body, email body, body text,
         corpo do email, corpo da mensagem, cuerpo del mensaje, cuerpo del correo, msg, content, conteudo,
         contenido, inquiry, enquiry, consulta, question, pergunta, pregunta, duvida, query, utterance,
-        request, solicitacao, solicitud, comments, comment, comentarios, comentario, description, descricao,
-        descripcion, details, detalhes, detalles, notes, note, notas, observacoes, observacao, obs,
-        observaciones"""
+        request, solicitacao, solicitud"""
     ),
     "id": _names(
         """external id, id, message id, submission id, response id, entry id, lead id, ticket id, event id,
@@ -67,6 +64,15 @@ TELLING_WORDS = {
     "name": _names(
         """your name, your full name, seu nome, tu nombre, su nombre, customer name, client name,
         nome do cliente, nome do contato, nombre del cliente"""
+    ),
+}
+
+# Often the field, but a header with a telling word comes first: "Your message" before "Notes".
+LAST_RESORT_NAMES = {
+    "email": _names("from, sender, remetente, remitente, de"),
+    "message": _names(
+        """comments, comment, comentarios, comentario, description, descricao, descripcion, details, detalhes,
+        detalles, notes, note, notas, observacoes, observacao, obs, observaciones"""
     ),
 }
 

@@ -6,25 +6,32 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from triage.core.text import fold
-from triage.intake.column_names import MISLEADING_WORDS, TELLING_WORDS, USUAL_NAMES
+from triage.intake.column_names import LAST_RESORT_NAMES, MISLEADING_WORDS, TELLING_WORDS, USUAL_NAMES
 from triage.intake.options import ReadOptions
 
 _MAX_HEADER_CHARS = 120
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_FIELD_AND_RANK = {
-    name.replace(" ", ""): (field, rank)
-    for field, names in USUAL_NAMES.items()
-    for rank, name in enumerate(names)
-}
+_WRAPPERS = ("data", "fields", "properties", "payload", "contact", "lead", "customer")
+
+Ranking = dict[str, tuple[str, int]]
+"""From a bare header to its field and its place among that field's names."""
+
+
+def _ranking(names: Mapping[str, tuple[str, ...]]) -> Ranking:
+    return {name.replace(" ", ""): (field, rank) for field in names for rank, name in enumerate(names[field])}
+
+
+_USUAL = _ranking(USUAL_NAMES)
+_LAST_RESORT = _ranking(LAST_RESORT_NAMES)
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
     headers: Mapping[str, tuple[str, ...]]
     """For each field that was found, its headers, best first. A row uses the first that it has filled."""
-    guessed: frozenset[str]
-    """Fields found only by a word in a header."""
+    guesses: Mapping[str, tuple[str, ...]]
+    """Those of the headers that were found only by a word in them."""
 
     def __contains__(self, field: str) -> bool:
         return field in self.headers
@@ -39,7 +46,7 @@ class Layout:
 
     @property
     def known_fields(self) -> int:
-        return len(self.headers) - len(self.guessed)
+        return len(self.headers) - len(self.guesses)
 
     def header_in(self, cells: Mapping[str, str], field: str) -> str | None:
         return next((header for header in self.headers.get(field, ()) if cells[header]), None)
@@ -66,12 +73,16 @@ def _find_layout(headers: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) 
         for field, wanted in chosen
         if (matches := tuple(header for header in headers if bare(header) == bare(wanted)))
     }
-    found = _by_usual_name(_unused(headers, found)) | found
+    found = _by_name(_unused(headers, found), _USUAL) | found
+    last_resorts = _by_name(_unused(headers, found), _LAST_RESORT)
     guesses: dict[str, tuple[str, ...]] = {}
-    for header in _unused(headers, found):
+    for header in _unused(headers, found | last_resorts):
         if (field := _guess_field(header)) and field not in found:
             guesses[field] = (*guesses.get(field, ()), header)
-    return Layout(found | guesses, frozenset(guesses))
+    found |= guesses
+    for field, names in last_resorts.items():
+        found[field] = (*found.get(field, ()), *names)
+    return Layout(found, guesses)
 
 
 def _unused(headers: tuple[str, ...], found: Mapping[str, tuple[str, ...]]) -> list[str]:
@@ -79,9 +90,9 @@ def _unused(headers: tuple[str, ...], found: Mapping[str, tuple[str, ...]]) -> l
     return [header for header in headers if header not in used]
 
 
-def _by_usual_name(headers: list[str]) -> dict[str, tuple[str, ...]]:
+def _by_name(headers: list[str], ranking: Ranking) -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = {}
-    ranked = [(known, header) for header in headers if (known := _FIELD_AND_RANK.get(bare(header)))]
+    ranked = [(known, header) for header in headers if (known := ranking.get(bare(header)))]
     for (field, _), header in sorted(ranked):
         found[field] = (*found.get(field, ()), header)
     return found
@@ -92,16 +103,8 @@ def _guess_field(header: str) -> str | None:
         return None
     parents, _, leaf = header.rpartition(".")
     words = _WORD.findall(fold(_CAMEL_HUMP.sub(" ", header)).replace("e-mail", "email"))
-    if parents and bare(parents) in (
-        "data",
-        "fields",
-        "properties",
-        "payload",
-        "contact",
-        "lead",
-        "customer",
-    ):
-        return _FIELD_AND_RANK.get(bare(leaf), (None,))[0]
+    if parents and bare(parents) in _WRAPPERS and (known := (_USUAL | _LAST_RESORT).get(bare(leaf))):
+        return known[0]
     if not words or words[0] in ("to", "para") or MISLEADING_WORDS.intersection(words):
         return None
     phrase = f" {' '.join(words)} "

@@ -11,7 +11,7 @@ from triage.intake.columns import Layout
 from triage.intake.lines import MAX_LINE_CHARS, opening_text, read_lines
 from triage.intake.options import ReadOptions
 from triage.intake.rows import ADDRESS
-from triage.intake.source import NotMail, Source
+from triage.intake.source import Source, unrecognised
 from triage.intake.tables import (
     HEADER_SEARCH_ROWS,
     BrokenRow,
@@ -23,6 +23,7 @@ from triage.intake.tables import (
     rows_under_header,
 )
 
+_SIGNATURE_CHARS = 12
 _SEPARATORS = ",;\t|"
 _STATED_SEPARATOR = re.compile(r'"?sep=([^\r\n])"?[\r\n]', re.IGNORECASE)
 _OPEN_QUOTE = "The row opens a quote that is never closed. Close or remove it, and import the file again."
@@ -32,17 +33,14 @@ csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE_CHARS))
 
 def is_delimited(source: Source) -> bool:
     """Any text may be; `tables` tells rows from prose."""
-    return "\x00" not in opening_text(source)[:100]
+    return "\x00" not in opening_text(source)[:_SIGNATURE_CHARS]
 
 
 def tables(source: Source, options: ReadOptions) -> Iterator[Table]:
     text = opening_text(source)
     separator, layout = _find_separator(text, options)
     if source.suffix not in (".csv", ".tsv") and not _looks_like_rows(text, separator, layout):
-        raise NotMail(
-            f"{source.name} is text, but neither mail nor rows under a known header.",
-            next_step='For rows, add a header such as email,message, or use --column email="HEADER".',
-        )
+        raise unrecognised(source)
 
     def rows() -> Iterator[Row | BrokenRow]:
         return rows_under_header(_grid(read_lines(source), separator), options, separator=separator)
@@ -79,11 +77,22 @@ def _grid(lines: Iterator[str], separator: str) -> Iterator[GridRow | BrokenRow]
     while True:
         position = f"line {feed.start_row()}"
         try:
-            yield GridRow(position, next(strict))
+            yield GridRow(position, _with_spaces(next(strict), feed.row, separator))
         except StopIteration:
             return
         except csv.Error:
             yield _recover(feed, position=position, separator=separator)
+
+
+def _with_spaces(values: list[str], lines: list[str], separator: str) -> list[str]:
+    """The parser skips spaces to find a padded quote, but in a message split at commas they are text."""
+    if (
+        len(lines) > 1
+        or f"{separator} " not in lines[0]
+        or re.search(f'(^|{re.escape(separator)}) +"', lines[0])
+    ):
+        return values
+    return next(csv.reader(lines, delimiter=separator))
 
 
 def _recover(feed: "_Feed", *, position: str, separator: str) -> GridRow | BrokenRow:

@@ -8,7 +8,7 @@ from triage.core.errors import UnreadableFile
 from triage.core.message import Message
 from triage.intake import archives, delimited, eml, json_rows, mbox, outlook_files, spreadsheets
 from triage.intake.options import ReadOptions
-from triage.intake.source import NotMail, Source
+from triage.intake.source import NotMail, Source, unrecognised
 from triage.intake.tables import Table
 
 
@@ -50,18 +50,14 @@ FORMATS: tuple[Format, ...] = (
 
 # Resource forks, Office's lock files, mail indexes, and Apple Mail's copies of attachments.
 _HOUSEKEEPING = re.compile(r"(^|/)(\._|~\$)[^/]*$|\.msf$|\.mbox/.*/Attachments/")
-_PROMISING_SUFFIXES = (".mbox", ".mbx", ".msg", ".pst", ".ost", ".olm", ".xlsx", ".xls", ".csv", ".tsv")
-_ARCHIVE_SUFFIXES = (".zip", ".gz", ".tgz", ".7z", ".rar", ".bz2", ".xz")
 
 
 def recognise(source: Source) -> Format:
     if not source.head.strip():
         raise NotMail(f"{source.name} is empty.", next_step="Check that the export finished.")
-    is_housekeeping = _HOUSEKEEPING.search(str(source.place)) is not None
-    if not is_housekeeping and (found := next((each for each in FORMATS if each.recognises(source)), None)):
-        return found
-    promising = source.suffix in _PROMISING_SUFFIXES + _ARCHIVE_SUFFIXES and not is_housekeeping
-    raise (UnreadableFile if promising else NotMail)(
-        f"{source.name} is not in a format that can be read.",
-        next_step="Use mbox, .eml, Maildir, .msg, .pst, CSV (UTF-8), .xlsx, JSON, or a .zip or .gz of these.",
-    )
+    if _HOUSEKEEPING.search(str(source.place)):
+        raise NotMail(f"{source.name} is a program's own helper file.", next_step="Pass the folder it is in.")
+    for candidate in FORMATS:
+        if candidate.recognises(source):
+            return candidate
+    raise unrecognised(source)

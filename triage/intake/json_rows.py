@@ -34,15 +34,16 @@ def is_json(source: Source) -> bool:
 def tables(source: Source, options: ReadOptions) -> Iterator[Table]:
     opening = list(islice(filter(str.strip, read_lines(source)), 3))
     whole_lines = [line.startswith("{") and isinstance(_parse_line(line), dict) for line in opening]
+    is_array = "".join(opening).lstrip().startswith("[")
     by_line = Table(name=source.name, rows=partial(_line_rows, source, options))
-    if whole_lines[:1] == [True] and (len(opening) > 1 or source.suffix in _LINES_SUFFIXES):
+    named_as_lines = source.suffix in _LINES_SUFFIXES
+    if (named_as_lines and any(whole_lines) and not is_array) or (len(opening) > 1 and whole_lines[0]):
         yield by_line
         return
     try:
         document = _parse_document(source)
     except UnreadableFile:
-        is_array = "".join(opening).lstrip().startswith("[")
-        if is_array or not (any(whole_lines) or source.suffix in _LINES_SUFFIXES):
+        if is_array or not (named_as_lines or any(whole_lines)):
             raise
         yield by_line
         return

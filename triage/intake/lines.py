@@ -23,7 +23,7 @@ def read_lines(source: Source, *, max_chars: int = MAX_LINE_CHARS) -> Iterator[s
     _, marked = EncodingDetector.strip_byte_order_mark(source.head)
     # A reader of its own, since a wrapper closes its stream, and on the same position, for progress.
     with open(source.stream.fileno(), "rb", closefd=False) as stream:
-        stream.raw.seek(0)
+        stream.seek(0)
         # Latin-1 only carries the bytes as far as `decode`, split at any kind of line end.
         text = io.TextIOWrapper(stream, marked or "latin-1", errors="replace", newline="")
         while line := text.readline(max_chars):

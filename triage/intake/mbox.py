@@ -20,6 +20,10 @@ _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
 
 def is_mbox(source: Source) -> bool:
     opening = eml.without_lead_in(source.head)
+    if b"\n" not in opening:
+        opening = opening.replace(b"\r", b"\n")
+    if source.suffix in (".mbox", ".mbx") and (_BOUNDARY in opening or eml.has_mail_headers(opening)):
+        return True
     return opening.startswith(b"From ") and _opens_mail(opening[:_LOOK_AHEAD_BYTES])
 
 
@@ -44,11 +48,14 @@ class _Splitter:
 
     def __init__(self, stream: io.BufferedReader) -> None:
         self._stream = stream
-        self._buffer = bytearray(eml.without_lead_in(stream.read(_LOOK_AHEAD_BYTES)))
+        opening = eml.without_lead_in(stream.read(_LOOK_AHEAD_BYTES))
+        self._ends_lines_with_cr = b"\n" not in opening
+        self._buffer = bytearray()
+        self._append(opening)
 
     def __iter__(self) -> Iterator[tuple[bytes, bool]]:
         while self._buffer:
-            start = self._buffer.find(b"\n") + 1
+            start = self._buffer.find(b"\n") + 1 if self._buffer.startswith(b"From ") else 0
             end = self._stated_end() or self._next_separator(start)
             if end is None:
                 yield self._copy(start, start + limits.EXCERPT_CHARS), False
@@ -102,7 +109,10 @@ class _Splitter:
 
     def _fill(self, size: int) -> None:
         while len(self._buffer) < size and (chunk := self._stream.read1(_CHUNK_BYTES)):
-            self._buffer += chunk
+            self._append(chunk)
+
+    def _append(self, chunk: bytes) -> None:
+        self._buffer += chunk.replace(b"\r", b"\n") if self._ends_lines_with_cr else chunk
 
     def _copy(self, start: int, end: int) -> bytes:
         with memoryview(self._buffer) as view:

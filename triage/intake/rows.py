@@ -114,5 +114,5 @@ def _extra(cells: Mapping[str, str], layout: Layout, *, used: set[str]) -> dict[
 
 def _identity(name: str, phone: str, company: str, extra: Mapping[str, str]) -> str:
     """Every other cell, in a form that column order and letter case do not change."""
-    others = sorted(f"{bare(header)}={value}" for header, value in extra.items())
+    others = sorted(f"{bare(header)}={_without_decimals(value)}" for header, value in extra.items())
     return " | ".join([name, "".join(filter(str.isdigit, phone)), company, *others]).lower()

@@ -7,13 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from triage.core.errors import UnreadableFile
 from triage.core.message import Message
 from triage.intake.expansion import Allowance
 
 HEAD_BYTES = 64 * 1024
+
+_SUFFIXES_OF_EXPORTS = (
+    *(".mbox", ".mbx", ".msg", ".pst", ".ost", ".olm", ".xlsx", ".xls", ".csv", ".tsv"),
+    *(".zip", ".gz", ".tgz", ".7z", ".rar", ".bz2", ".xz"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +42,7 @@ class Source:
     """What the user is shown, such as `takeout.zip/Mail/Inbox.mbox`."""
     place: PurePosixPath
     """Its path from the file or folder that the user named, which can tell a Sent folder."""
-    stream: io.BufferedReader
+    stream: "io.BufferedReader[Any]"
     head: bytes
     """The opening bytes, which are still to be read from the stream."""
     allowance: Allowance
@@ -57,6 +62,15 @@ class Source:
             return
         with spooled(self.stream) as path, path.open("rb") as stream:
             yield replace(self, stream=stream, path=path)
+
+
+def unrecognised(source: Source) -> UnreadableFile:
+    """A file named like an export is never passed over in silence."""
+    kind = UnreadableFile if source.suffix in _SUFFIXES_OF_EXPORTS else NotMail
+    return kind(
+        f"{source.name} is neither mail nor rows under a header such as email,message.",
+        next_step="Use mbox, .eml, Maildir, .msg, .pst, CSV (UTF-8), .xlsx, JSON, or a .zip or .gz of these.",
+    )
 
 
 @contextmanager

@@ -14,6 +14,7 @@ STREAM_ERRORS = (
     OSError,
     EOFError,
     NotImplementedError,
+    RecursionError,
     ValueError,
     lzma.LZMAError,
     tarfile.TarError,

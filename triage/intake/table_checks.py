@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from triage.core.errors import UnreadableFile
 from triage.core.text import one_line
-from triage.intake.columns import find_layout
+from triage.intake.columns import bare, find_layout
 from triage.intake.options import ReadOptions
 from triage.intake.rows import ADDRESS
 from triage.intake.source import NotMail
@@ -21,49 +21,46 @@ def check_leads(table: Table, options: ReadOptions) -> None:
         return
     headers = _headers_of(rows)
     layout = find_layout(headers, options)
-    has_addresses = any(ADDRESS.search(cell) for row in rows for cell in row.cells.values())
-    needed = ["email"] if not layout.has_contact or _has_address_column(rows) else []
+    texts = [*headers, *(cell for row in rows for cell in row.cells.values())]
+    has_addresses = any(map(ADDRESS.search, texts))
+    needed = ["email"] if not layout.has_contact or any(map(ADDRESS.fullmatch, texts)) else []
     needed += ["message"] if options.needs_text else []
     try:
-        _require(table, headers, [*needed, *options.columns], options)
+        _require(table, headers, needed, options)
     except UnreadableFile as error:
-        resembles_leads = layout.has_contact or (has_addresses and not table.is_lone_object)
-        if layout.is_complete or (resembles_leads and not (table.is_lone_object and options.needs_text)):
+        if layout.has_contact or (has_addresses and not table.is_lone_object):
             raise
         raise NotMail(error.problem, next_step=error.next_step) from None
 
 
 def check_labels(table: Table, options: ReadOptions) -> None:
     headers = _headers_of(row for row in table.sample() if isinstance(row, Row))
-    _require(table, headers, ["message", "intent", *options.columns], options)
+    _require(table, headers, ["message", "intent"], options)
 
 
 def _headers_of(rows: Iterable[Row]) -> list[str]:
     return list(dict.fromkeys(header for row in rows for header in row.cells))
 
 
-def _has_address_column(rows: list[Row]) -> bool:
-    return any(ADDRESS.fullmatch(cell) for row in rows for cell in row.cells.values())
-
-
 def _require(table: Table, headers: list[str], fields: list[str], options: ReadOptions) -> None:
     layout = find_layout(headers, options)
+    # With no known name in it, the first row may be somebody's data and is not shown.
+    seen = f" among {_listed(headers)}" if layout.known_fields else ""
+    for wanted in options.columns.values():
+        if bare(wanted) not in map(bare, headers):
+            raise UnreadableFile(
+                f'{table.name}: there is no column "{one_line(wanted)}"{seen}.',
+                next_step="Check the spelling in --column, or read this file without it.",
+            )
     for field in fields:
         remedy = f'Name it with --column {field}="HEADER"'
-        if field in layout.guessed and len(layout.headers[field]) > 1:
-            raise UnreadableFile(
-                f"{table.name}: the {field} column is ambiguous: {_listed(layout.headers[field])}.",
-                next_step=f"{remedy}.",
-            )
+        if len(guesses := layout.guesses.get(field, ())) > 1:
+            problem = f"{table.name}: the {field} column is ambiguous: {_listed(guesses)}."
+            raise UnreadableFile(problem, next_step=f"{remedy}.")
         if field in layout:
             continue
-        # With no known name in it, the first row may be somebody's data and is not shown.
-        seen = f" among {_listed(headers)}" if layout.known_fields else ""
-        if field in options.columns:
-            problem = f'{table.name}: there is no column "{one_line(options.columns[field])}"{seen}.'
-            raise UnreadableFile(problem, next_step="Check the spelling in --column.")
         if not layout.headers:
-            remedy += ", or add a header row such as email,message"
+            remedy += f", or add a header row such as {','.join(fields)}"
         elif field == "message" and "intent" not in fields:
             remedy += ", or pass --intent sales for a list of contacts"
         raise UnreadableFile(f"{table.name}: no {field} column was found{seen}.", next_step=f"{remedy}.")

@@ -1,5 +1,6 @@
 """What every tabular format shares: rows, the header's place, and the order of day and month."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
@@ -15,6 +16,7 @@ from triage.intake.rows import ADDRESS, broken_row, message_from_cells
 
 HEADER_SEARCH_ROWS = 50
 _SAMPLE_ROWS = 200
+_TOTAL = re.compile(r"(grand |sub)?total( geral| general)?:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +96,7 @@ def messages_in(table: Table, options: ReadOptions) -> Iterator[Message]:
         origin = f"{table.name}, {row.position}"
         if isinstance(row, BrokenRow):
             yield broken_row(row.raw, origin=origin, fault=row.fault)
-        elif any(row.cells.values()):
+        elif not _is_decoration(row):
             yield message_from_cells(row.cells, origin=origin, options=options)
 
 
@@ -120,6 +122,16 @@ def with_date_order(table: Table, options: ReadOptions) -> ReadOptions:
             next_step="Run again with --date-order dmy or --date-order mdy.",
         )
     return options
+
+
+def _is_decoration(row: Row) -> bool:
+    """Empty, a line of dashes, or the totals under a table."""
+    worded = [cell for cell in row.cells.values() if any(map(str.isalnum, cell))]
+    if not worded:
+        return True
+    return _TOTAL.fullmatch(worded[0]) is not None and not any(
+        "@" in cell or " " in cell for cell in worded[1:]
+    )
 
 
 def _name_columns(values: Sequence[object]) -> list[str]:
