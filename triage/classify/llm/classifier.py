@@ -1,0 +1,88 @@
+"""One message, one call, one typed answer."""
+
+import json
+from collections.abc import Callable, Sequence
+
+from triage.classify.llm.answers import labels_for
+from triage.classify.llm.endpoint import Endpoint, tokens_in
+from triage.classify.llm.options import LlmOptions
+from triage.classify.llm.prompts import fenced, fenced_message, load_prompt
+from triage.core.classification import Classification, Classifier, Inquiry
+from triage.core.message import digest
+from triage.core.policy import Policy
+from triage.core.text import one_line
+from triage.core.usage import Usage
+
+PROMPT = "classify.v1"
+TYPICAL_ANSWER_TOKENS = 150
+MAX_EXAMPLE_LENGTH = 600
+
+SimilarExamples = Callable[[Inquiry], Sequence[tuple[str, str]]]
+"""Finds a few labelled messages like this one, each as `(text, intent)`."""
+
+
+class LlmClassifier(Classifier):
+    name = "llm"
+
+    def __init__(
+        self,
+        options: LlmOptions,
+        policy: Policy,
+        *,
+        similar_examples: SimilarExamples | None = None,
+        examples_version: str = "",
+    ) -> None:
+        prompt = load_prompt(PROMPT, policy, instead=options.prompt_file)
+        self.model = options.model
+        self.prompt = prompt.version
+        self.location = options.location
+        self._options = options
+        self._intents = policy.enabled_intents
+        self._instructions = prompt.text
+        self._labels = labels_for(policy)
+        self._similar_examples = similar_examples
+        self._endpoint = Endpoint(options)
+        schema = json.dumps(self._labels.asked_for)
+        self._fixed_tokens = tokens_in(prompt.text + schema)
+        # A user's prompt may leave out the company or the intents' descriptions; they count all the same.
+        meaning = [policy.company.description, *(intent.description for intent in self._intents.values())]
+        sampling = f"{options.mode} {options.reasoning_effort} {options.temperature}"
+        self._content_hash = digest(prompt.text, schema, *meaning, sampling, examples_version)[:12]
+
+    def classify(self, inquiry: Inquiry) -> Classification:
+        labels, usage = self._endpoint.ask(
+            self._labels, instructions=self._instructions, data=self._data(inquiry)
+        )
+        return Classification(
+            intent=labels.intent,
+            confidence=labels.confidence,
+            other_intents=tuple(labels.other_intents),
+            urgency=labels.urgency,
+            summary=labels.summary or "",
+            evidence=labels.evidence,
+            language=labels.language,
+            company=labels.company,
+            phone=labels.phone,
+            suggested_action=labels.suggested_action,
+            usage=usage,
+        )
+
+    def estimate(self, inquiry: Inquiry) -> Usage:
+        return self._options.priced(
+            self._fixed_tokens + tokens_in(self._data(inquiry)), TYPICAL_ANSWER_TOKENS
+        )
+
+    def check(self) -> str:
+        return self._endpoint.check()
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{super().fingerprint}:{self._content_hash}"
+
+    def _data(self, inquiry: Inquiry) -> str:
+        examples = [
+            f"{fenced('example', one_line(text, MAX_EXAMPLE_LENGTH))}\nIts intent: {intent}"
+            for text, intent in (self._similar_examples(inquiry) if self._similar_examples else ())
+            if intent in self._intents
+        ]
+        return "\n\n".join([*examples, fenced_message(inquiry)])

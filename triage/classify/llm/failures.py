@@ -1,0 +1,229 @@
+"""What a server's error means for the job, in our own words: a server's text may quote the message or key."""
+
+import email.utils
+import math
+import re
+import ssl
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import openai
+
+from triage.classify.llm.options import LlmOptions
+from triage.core.errors import PermanentFailure, RateLimited, ServiceError, ServiceRefused, TemporaryFailure
+
+_RETRIED = "It will be tried again; if this lasts,"
+_BY_PERSON = "Handle this message with `triage review`"
+_RESUME = "then run `triage work --once`; no message is lost."
+_FAILURES: dict[str, tuple[type[ServiceError], str, str]] = {
+    "timeout": (
+        TemporaryFailure,
+        "The LLM at {location} timed out after {timeout:g} s.",
+        f"{_RETRIED} raise TRIAGE_LLM_TIMEOUT or lower --concurrency.",
+    ),
+    "connection": (
+        TemporaryFailure,
+        "The connection to the LLM at {location} failed or was dropped.",
+        f"{_RETRIED} check OPENAI_BASE_URL, the network and that the server is running.",
+    ),
+    "tls": (
+        TemporaryFailure,
+        "No verified TLS connection could be made to the LLM at {location}.",
+        f"{_RETRIED} check http or https in OPENAI_BASE_URL, and set SSL_CERT_FILE for a private CA.",
+    ),
+    "http_{status}": (
+        TemporaryFailure,
+        "The LLM at {location} had a server error (HTTP {status}).",
+        f"{_RETRIED} look at the provider's status page or the server's log.",
+    ),
+    "bad_response": (
+        TemporaryFailure,
+        "{location} answered with something other than a chat completion.",
+        f"{_RETRIED} check that OPENAI_BASE_URL is the API's address, which usually ends in /v1.",
+    ),
+    "auth": (
+        ServiceRefused,
+        "The LLM at {location} did not accept the API key (HTTP {status}).",
+        f"Check OPENAI_API_KEY, {_RESUME}",
+    ),
+    "permission": (
+        ServiceRefused,
+        "The LLM at {location} denied access to {model} (HTTP {status}).",
+        f"Check that OPENAI_API_KEY may use this model from this region, {_RESUME}",
+    ),
+    "no_quota": (
+        ServiceRefused,
+        "The account at {location} has no quota or credit left (HTTP {status}).",
+        f"Add credit or raise the spending limit in the provider's billing settings, {_RESUME}",
+    ),
+    "unknown_model": (
+        ServiceRefused,
+        "The LLM at {location} has no model {model} for this key.",
+        f"Set TRIAGE_MODEL to a model that it serves, {_RESUME}",
+    ),
+    "wrong_url": (
+        ServiceRefused,
+        "{location} has no chat API for the model {model} (HTTP {status}).",
+        f"Check OPENAI_BASE_URL, which usually ends in /v1, and TRIAGE_MODEL, {_RESUME}",
+    ),
+    "bad_request": (
+        PermanentFailure,
+        "The LLM at {location} rejected the request as invalid (HTTP {status}).",
+        f"{_BY_PERSON}. If all fail so, {{advice}}, then run `triage jobs retry --all`.",
+    ),
+    "context_length": (
+        PermanentFailure,
+        "The message and prompt are too long for the context of {model}.",
+        f"{_BY_PERSON}. If it recurs, lower the policy's gates.max_length or give the model more context.",
+    ),
+    "refusal": (
+        PermanentFailure,
+        "{model} or its content filter refused to answer for this message.",
+        f"{_BY_PERSON}.",
+    ),
+    "truncated": (
+        PermanentFailure,
+        "The answer of {model} was truncated at the token limit.",
+        f"{_BY_PERSON}. If it recurs, raise TRIAGE_LLM_MAX_OUTPUT_TOKENS or the server's context size.",
+    ),
+    "invalid_output": (
+        PermanentFailure,
+        "{model} gave an invalid answer that does not fit the schema, also when asked again.",
+        f"{_BY_PERSON}. If it recurs, try another TRIAGE_LLM_MODE or a stronger TRIAGE_MODEL.",
+    ),
+}
+
+_CODES = {
+    "insufficient_quota": "no_quota",
+    "credit_balance_exhausted": "no_quota",
+    "billing_hard_limit_reached": "no_quota",
+    "organization_spend_limit_exceeded": "no_quota",
+    "organization_usage_limit_exceeded": "no_quota",
+    "project_spend_limit_exceeded": "no_quota",
+    "invalid_api_key": "auth",
+    "authentication_error": "auth",
+    "model_not_found": "unknown_model",
+    "deploymentnotfound": "unknown_model",
+    "context_length_exceeded": "context_length",
+    "exceed_context_size_error": "context_length",
+    "content_filter": "refusal",
+    "content_policy_violation": "refusal",
+    "invalid_prompt": "refusal",
+    "rate_limit_exceeded": "rate_limited",
+    "slow_down": "rate_limited",
+}
+# For servers with no codes. Only the opening counts: further on, an error may quote a sender's words.
+_OPENINGS = re.compile(
+    r"(?P<auth>api key not valid|(?:incorrect|invalid) api key|please pass a valid api key)"
+    r"|(?P<no_quota>your credit balance is too low)"
+    r"|(?P<unknown_model>(?:the )?model\S* (?:\S+ )?(?:is |was )?(?:not found|does not exist)"
+    r"|invalid model|\S+ is not a valid model)"
+    r"|(?P<context_length>this \w+'s maximum context length|prompt is too long"
+    r"|(?:the )?request (?:\(\d+ tokens\) )?exceeds the available context)"
+    r"|(?P<refusal>\S+ requires moderation)"
+)
+_STATUSES = {
+    401: "auth",
+    402: "no_quota",
+    403: "permission",
+    404: "wrong_url",
+    405: "wrong_url",
+    407: "permission",
+    408: "http_{status}",
+    409: "http_{status}",
+    413: "context_length",
+    429: "rate_limited",
+}
+_ADVICE_BY_PARAMETER = {
+    "reasoning_effort": "change TRIAGE_LLM_REASONING_EFFORT",
+    "temperature": "unset TRIAGE_LLM_TEMPERATURE",
+    "max_tokens": "set TRIAGE_LLM_OPENAI_PARAMETERS=true or lower TRIAGE_LLM_MAX_OUTPUT_TOKENS",
+    "max_completion_tokens": "set TRIAGE_LLM_OPENAI_PARAMETERS=false or lower TRIAGE_LLM_MAX_OUTPUT_TOKENS",
+}
+_USUAL_ADVICE = "try another TRIAGE_LLM_MODE (json_schema, tools or json)"
+
+
+@dataclass(frozen=True, slots=True)
+class Failures:
+    options: LlmOptions
+
+    def named(self, kind: str, *, status: int = 200, advice: str = _USUAL_ADVICE) -> ServiceError:
+        error_type, problem, next_step = _FAILURES[kind]
+        options = self.options
+        return error_type(
+            problem.format(
+                location=options.location, model=options.model, timeout=options.timeout, status=status
+            ),
+            error_class=kind.format(status=status),
+            next_step=next_step.format(advice=advice),
+        )
+
+    def from_transport(self, error: openai.APIConnectionError) -> ServiceError:
+        if isinstance(error, openai.APITimeoutError):
+            return self.named("timeout")
+        return self.named("tls" if _caused_by_tls(error) else "connection")
+
+    def from_response(self, status: int, body: object, headers: Mapping[str, str]) -> ServiceError:
+        details = _details(body)
+        if status < 300:
+            status = _stated_status(details)
+        kind = _kind(status, details)
+        if kind == "rate_limited":
+            return RateLimited(
+                f"The LLM at {self.options.location} is rate limiting us (HTTP {status}).",
+                retry_after=_retry_after(headers),
+                next_step="Work slows down and goes on by itself; if this lasts, lower --concurrency.",
+            )
+        advice = _ADVICE_BY_PARAMETER.get(details.get("param", ""), _USUAL_ADVICE)
+        return self.named(kind, status=status, advice=advice)
+
+
+def _caused_by_tls(error: BaseException | None) -> bool:
+    seen = []  # A chain of causes can be a circle.
+    while error is not None and error not in seen:
+        seen.append(error)
+        error = error.__cause__ or error.__context__
+    return any(
+        isinstance(cause, ssl.SSLCertVerificationError) or type(cause) is ssl.SSLError for cause in seen
+    )
+
+
+def _details(body: object) -> dict[str, str]:
+    """An error may be an object, be wrapped in `error` or an array, or be plain text."""
+    if isinstance(body, list) and body:
+        return _details(body[0])
+    if not isinstance(body, dict):
+        return {"message": str(body).lower()}
+    if isinstance(body.get("error"), dict):
+        return _details(body["error"])
+    return {name: str(value).lower() for name, value in {"message": body.get("error"), **body}.items()}
+
+
+def _stated_status(details: Mapping[str, str]) -> int:
+    """Gateways that have already sent HTTP 200 put the real status in the body."""
+    if re.fullmatch(r"[45]\d\d", details.get("code", "")):
+        return int(details["code"])
+    return 400 if details.get("type") == "invalid_request_error" else 502
+
+
+def _kind(status: int, details: Mapping[str, str]) -> str:
+    coded = [_CODES[details[name]] for name in ("type", "code") if details.get(name) in _CODES]
+    opening = _OPENINGS.match(details.get("message", ""))
+    if kind := coded[0] if coded else opening and opening.lastgroup:
+        return kind
+    by_range = "wrong_url" if status < 400 else "bad_request" if status < 500 else "http_{status}"
+    return _STATUSES.get(status, by_range)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        value = headers.get(name, "")
+        try:
+            seconds = float(value) / per_second
+        except ValueError:
+            date = email.utils.parsedate_tz(value)
+            seconds = email.utils.mktime_tz(date) - time.time() if date else math.nan
+        if math.isfinite(seconds):
+            return max(seconds, 0.0)
+    return None
