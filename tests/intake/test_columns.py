@@ -45,6 +45,16 @@ def test_the_contact_is_found_however_it_is_written(row):
     assert (message.contact_email, message.contact_name) == ("ana@a.example", "Ana Lima")
 
 
+def test_a_list_within_a_row_is_not_taken_for_the_rows(tmp_path):
+    row = (
+        '{"contact": {"email": "a@a.example"}, "message": "Hi", "items": [{"name": "Seat", "notes": "Pro"}]}'
+    )
+
+    [message] = read(write(tmp_path / "in.json", row))
+
+    assert (message.contact_email, message.text) == ("a@a.example", "Hi")
+
+
 def test_two_callers_with_the_same_words_are_two_messages():
     keys = {from_row({"phone": phone, "message": "Call me"}).key for phone in ("555-0100", "555-0101")}
 

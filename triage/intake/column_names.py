@@ -81,6 +81,6 @@ MISLEADING_WORDS = frozenset(
     _names(
         """id, type, tipo, status, estado, count, length, date, data, fecha, opt, consent, verified, size,
         owner, agent, assignee, rep, responsavel, responsable, vendedor, recipient, destinatario,
-        cc, bcc, cco"""
+        cc, bcc, cco, class, flags, format, encoding, offset, time, score"""
     )
 )

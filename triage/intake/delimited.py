@@ -77,7 +77,8 @@ def _grid(lines: Iterator[str], separator: str) -> Iterator[GridRow | BrokenRow]
     while True:
         position = f"line {feed.start_row()}"
         try:
-            yield GridRow(position, _with_spaces(next(strict), feed.row, separator))
+            if any(values := next(strict)):
+                yield GridRow(position, _with_spaces(values, feed.row, separator))
         except StopIteration:
             return
         except csv.Error:

@@ -48,8 +48,8 @@ def tables(source: Source, options: ReadOptions) -> Iterator[Table]:
         yield by_line
         return
     records = _unwrap(document, options)
-    is_lone = isinstance(document, dict) and records == [document]
-    yield Table(name=source.name, rows=partial(_document_rows, records, options), is_lone_object=is_lone)
+    rows = partial(_document_rows, records, options)
+    yield Table(name=source.name, rows=rows, is_json_object=isinstance(document, dict))
 
 
 def _parse_line(line: str) -> object:
@@ -116,7 +116,8 @@ def _unwrap(value: object, options: ReadOptions) -> list[object]:
     if not lists:
         return [value]
     best = max(score for score, _ in lists)
-    if best <= _score([value], options, nested=False):
+    only_whole_is_complete = not best[0] and _score([value], options)[0]
+    if only_whole_is_complete or best <= _score([value], options, nested=False):
         return [value]
     return [record for score, records in lists if score == best or score[0] for record in records]
 

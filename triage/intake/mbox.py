@@ -35,12 +35,14 @@ def read(source: Source, options: ReadOptions) -> Iterator[Message]:
         yield convert(raw, origin=origin, in_sent_folder=in_sent_folder, options=options)
 
 
-def _opens_mail(data: bytes) -> bool:
+def _opens_mail(data: bytes, *, after_blank_line: bool = True) -> bool:
     """Tell a separator from a sentence that begins with "From" and that nobody escaped."""
     line, _, rest = data.partition(b"\n")
     if not eml.starts_with_field(rest) and not rest.startswith(b">From "):
         return False
-    return bool(_POSTMARK.match(line[:_MAX_POSTMARK_BYTES])) or eml.has_mail_headers(rest)
+    return bool(_POSTMARK.match(line[:_MAX_POSTMARK_BYTES])) or (
+        after_blank_line and eml.has_mail_headers(rest)
+    )
 
 
 class _Splitter:
@@ -90,7 +92,8 @@ class _Splitter:
             if found >= 0:
                 position = found + 1
                 self._fill(position + _LOOK_AHEAD_BYTES)
-                if _opens_mail(self._copy(position, position + _LOOK_AHEAD_BYTES)):
+                blank = self._buffer.endswith((b"\n", b"\n\r"), 0, found)
+                if _opens_mail(self._copy(position, position + _LOOK_AHEAD_BYTES), after_blank_line=blank):
                     return position
                 continue
             size = len(self._buffer)

@@ -22,13 +22,14 @@ def check_leads(table: Table, options: ReadOptions) -> None:
     headers = _headers_of(rows)
     layout = find_layout(headers, options)
     texts = [*headers, *(cell for row in rows for cell in row.cells.values())]
-    has_addresses = any(map(ADDRESS.search, texts))
-    needed = ["email"] if not layout.has_contact or any(map(ADDRESS.fullmatch, texts)) else []
+    has_address_cell = any(map(ADDRESS.fullmatch, texts))
+    needed = ["email"] if not layout.has_contact or has_address_cell else []
     needed += ["message"] if options.needs_text else []
     try:
         _require(table, headers, needed, options)
     except UnreadableFile as error:
-        if layout.has_contact or (has_addresses and not table.is_lone_object):
+        hints = "message" in layout or any(map(ADDRESS.search, texts))
+        if layout.has_contact or (has_address_cell and len(rows) > 1) or (hints and not table.is_json_object):
             raise
         raise NotMail(error.problem, next_step=error.next_step) from None
 

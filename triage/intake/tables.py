@@ -45,8 +45,8 @@ class Table:
     name: str
     rows: Callable[[], Iterator[Row | BrokenRow]]
     """Each call starts again from the top."""
-    is_lone_object: bool = False
-    """One JSON object, as settings and metadata are."""
+    is_json_object: bool = False
+    """It came from one JSON object, which settings and metadata also are."""
 
     def sample(self) -> list[Row | BrokenRow]:
         return list(islice(self.rows(), _SAMPLE_ROWS))
