@@ -6,7 +6,6 @@ The folder holds public test mail, one subfolder a project; docs/benchmarks.md n
 import argparse
 import email.policy
 import json
-import mailbox
 import re
 from collections.abc import Iterator
 from email.message import EmailMessage
@@ -14,9 +13,9 @@ from pathlib import Path
 
 from triage.core.message import Message
 from triage.core.text import decode, one_line
+from triage.intake.files import read_paths
 from triage.intake.mail import read_mail
-from triage.intake.outlook_msg import read_msg
-from triage.intake.outlook_pst import read_pst
+from triage.intake.options import ReadOptions
 
 Checks = Iterator[tuple[str, bool]]
 """Each case's name, and whether it came out right."""
@@ -25,14 +24,10 @@ OUR_DOMAIN = "ours.example"
 
 
 def read(path: Path) -> list[Message]:
-    if path.suffix == ".pst":
-        return list(read_pst(path, origin=path.name))
-    if path.suffix == ".msg":
-        return [read_msg(path.read_bytes(), origin=path.name)]
-    if ".mbox" in path.suffixes:
-        box = mailbox.mbox(path, create=False)
-        return [read_mail(box.get_bytes(key), origin=path.name) for key in box.iterkeys()]
-    return [read_mail(path.read_bytes(), origin=path.name)]
+    """The file's messages, or none if any part of it was unreadable."""
+    items = list(read_paths([path], ReadOptions()))
+    messages = [item for item in items if isinstance(item, Message)]
+    return messages if len(messages) == len(items) else []
 
 
 def wrapped(body: str, *, sender: str, subject: str, subtype: str = "plain") -> Message:
@@ -42,11 +37,11 @@ def wrapped(body: str, *, sender: str, subject: str, subtype: str = "plain") -> 
     return read_mail(mail.as_bytes(), origin="sample", domains=[OUR_DOMAIN])
 
 
-def no_crash(data: Path) -> Checks:
+def readable(data: Path) -> Checks:
     for path in sorted(data.rglob("*")):
         is_mail = {".eml", ".msg", ".pst", ".mbox"} & set(path.suffixes)
         if path.is_file() and (is_mail or {"easy-ham-1", "spam-1", "cur", "new"} & set(path.parts)):
-            yield path.name, all(message.key for message in read(path))
+            yield path.name, bool(read(path))
 
 
 def subject_and_sender(data: Path) -> Checks:
@@ -64,8 +59,8 @@ def subject_and_sender(data: Path) -> Checks:
                 yield path.name, agrees(read(path)[0], expected.get("subject", ""), sender)
     for summary in sorted(data.glob("mimekit/*-summary.txt")):
         messages = read(summary.with_name(summary.name.replace("-summary", ".mbox")))
-        entries = decode(summary.read_bytes()).strip().split("\n\n")
-        for message, entry in zip(messages, entries, strict=False):
+        entries = re.split(r"(?m)^From .*\n", decode(summary.read_bytes()))[1:]
+        for message, entry in zip(messages, entries, strict=True):
             fields = dict(re.findall(r"(?m)^(From|Subject): (.*)", entry))
             sender = fields["From"].rpartition("<")[2].rstrip(">")
             yield summary.name, agrees(message, fields.get("Subject", ""), sender)
@@ -134,7 +129,7 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="name the cases that came out wrong")
     options = parser.parse_args()
     for title, checks in {
-        "Files read with no crash": no_crash,
+        "Mail files read": readable,
         "Subject and sender agree": subject_and_sender,
         "Bounces, reports and auto-replies filtered": filtered,
         "Other mail not filtered": not_filtered,

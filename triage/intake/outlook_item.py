@@ -21,6 +21,8 @@ MAX_RTF_BYTES = 5_000_000
 UNICODE_TYPE = 0x001F
 _BLIND_COPY = 3
 _CODE_PAGES = {65001: "utf-8", 20127: "ascii", 28591: "cp1252", 28605: "iso-8859-15", 50220: "iso-2022-jp"}
+# With no code page of its own, an item's text is in the Windows page that goes with its internet one.
+_WINDOWS_PAGES = {50220: 932, 50221: 932, 51932: 932, 51949: 949, 20866: 1251, 28592: 1250}
 _MAIL_CLASSES = ("ipm.note", "ipm.post", "ipm.schedule.meeting.request", "report.")
 _IMPLIED_HEADERS = {
     ".ndr": {"content-type": "multipart/report"},
@@ -80,9 +82,10 @@ class Item:
         kind, data = self.properties.get(tag, (0, b""))
         return decode(data, "utf-16-le" if kind == UNICODE_TYPE else charset).rstrip("\0")
 
-    def charset(self, *tags: Tag) -> str | None:
-        page = next(filter(None, map(self.number, tags)), None)
-        return _CODE_PAGES.get(page, f"cp{page}") if page else None
+    @property
+    def charset(self) -> str | None:
+        internet_page = self.number(Tag.BODY_CODE_PAGE)
+        return _charset(self.number(Tag.CODE_PAGE) or _WINDOWS_PAGES.get(internet_page, internet_page))
 
 
 def item_to_message(
@@ -102,7 +105,7 @@ def item_to_message(
 
 def _head(item: Item) -> Mail:
     """The internet headers where Outlook kept them. Mail that never left Exchange has only properties."""
-    charset = item.charset(Tag.CODE_PAGE, Tag.BODY_CODE_PAGE)
+    charset = item.charset
     fields, _ = split_head(clean(item.text(Tag.TRANSPORT_HEADERS, charset)).strip().encode())
     ids = {"message-id": Tag.MESSAGE_ID, "references": Tag.REFERENCES, "in-reply-to": Tag.IN_REPLY_TO}
     sent_at = _time(item.number(Tag.SUBMIT_TIME, size=8))
@@ -130,7 +133,7 @@ def _head(item: Item) -> Mail:
 
 
 def _with_content(head: Mail, item: Item) -> Mail:
-    charset = item.charset(Tag.CODE_PAGE, Tag.BODY_CODE_PAGE)
+    charset = item.charset
     source, text = _body(item, charset)
     names: list[str] = []
     mails: list[Mail] = []
@@ -157,7 +160,7 @@ def _body(item: Item, charset: str | None) -> tuple[str, str]:
     """The body as stored, and as clean text."""
     if (plain := item.text(Tag.BODY, charset)).strip():
         return plain, clean(plain).strip()
-    if html := item.text(Tag.HTML, item.charset(Tag.BODY_CODE_PAGE)):
+    if html := item.text(Tag.HTML, _charset(item.number(Tag.BODY_CODE_PAGE))):
         return html, clean(html_to_text(clean(html)))
     text = _rtf_text(item.data(Tag.RTF))
     return text, clean(text).strip()
@@ -168,13 +171,17 @@ def _rtf_text(compressed: bytes) -> str:
         return ""
     if max(len(compressed), int.from_bytes(compressed[4:8], "little")) > MAX_RTF_BYTES:
         raise PastLimit(f"Its rich text is larger than {MAX_RTF_BYTES // 1_000_000} MB.")
-    return str(rtf_to_text(decode(decompress(compressed)), errors="replace"))
+    return str(rtf_to_text(decode(decompress(compressed)), errors="replace"))  # type: ignore[no-untyped-call]
 
 
 def _address(item: Item, *tags: Tag) -> str:
     """Exchange's own addresses, such as /O=ACME/CN=ANA, cannot be written to."""
     values = (item.text(tag) for tag in tags)
     return next((first_person(value).address for value in values if "@" in value and value[0] != "/"), "")
+
+
+def _charset(code_page: int) -> str | None:
+    return _CODE_PAGES.get(code_page, f"cp{code_page}") if code_page else None
 
 
 def _time(ticks: int) -> datetime | None:

@@ -7,11 +7,11 @@ from typing import Any
 from triage.core.errors import UnreadableFile
 from triage.core.message import Message, digest
 from triage.core.text import one_line
+from triage.intake.limits import MAX_MESSAGE_BYTES
 from triage.intake.mail.message import is_sent_label
 from triage.intake.outlook_item import Item, Tag, item_to_message
 
 _TAGS = frozenset(Tag) - {Tag.ATTACHED_DATA}
-_MAX_ATTACHED_MAIL_BYTES = 50_000_000
 _REPAIR = "Repair the file with Outlook's Inbox Repair Tool (scanpst), or export it again."
 
 
@@ -69,7 +69,7 @@ def _item(message: Any) -> Item:
 def _attachment(attachment: Any) -> Item:
     properties = _properties(attachment.get_record_set(0))
     if Item(properties=properties).text(Tag.FILE_NAME).lower().endswith((".eml", ".p7m")):
-        data = attachment.read_buffer(min(attachment.size, _MAX_ATTACHED_MAIL_BYTES))
+        data = attachment.read_buffer(min(attachment.size, MAX_MESSAGE_BYTES))
         properties[Tag.ATTACHED_DATA] = (0, data)
     return Item(properties=properties)
 

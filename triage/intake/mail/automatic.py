@@ -33,8 +33,8 @@ _AUTO_REPLY_SUBJECT = re.compile(
     r"|risposta automatica|autorespuesta|autoresposta) ?(?:[:\])]|$)"
 )
 _AWAY = re.compile(
-    r"out of (?:the )?office|\baway\b|on (?:vacation|holiday|(?:\w+ )?leave)|ausen(?:te|cia)|ferias|vacaciones"
-    r"|fora do escritorio|fuera de (?:la )?oficina"
+    r"out of (?:the )?office|\baway\b|on (?:vacation|holiday|(?:\w+ )?leave)|ausen(?:te|cia)|ferias"
+    r"|vacaciones|fora do escritorio|fuera de (?:la )?oficina"
 )
 _AWAY_SUBJECT = re.compile(rf"\W{{0,3}}(?:{_AWAY.pattern})(?: temporaria)? ?(?:[:\]]|re:|$)")
 _ACKNOWLEDGES = re.compile(
@@ -42,7 +42,8 @@ _ACKNOWLEDGES = re.compile(
     r"|recebemos (?:a |o )?s(?:ua|eu)|hemos recibido [st]u"
 )
 _ASKS = re.compile(
-    r"\?|\bbut\b|\bmas\b|\bpero\b|quot(?:e|ation)|pric|propos|propuesta|orcamento|cotac|cotiz|presupuesto|preco"
+    r"\?|\bbut\b|\bmas\b|\bpero\b|quot(?:e|ation)|pric|propos|propuesta"
+    r"|orcamento|cotac|cotiz|presupuesto|preco"
 )
 _UNSUBSCRIBE = re.compile(
     r"unsubscribe|opt.out|descadastr|cancelar? (?:a |sua |la |tu |su )?(?:inscri|suscrip|assinatura)"
@@ -78,13 +79,9 @@ def is_auto_reply(mail: Mail) -> bool:
     if _AUTO_REPLY_SUBJECT.match(subject):
         return True
     if is_automatic(mail):
-        answers = is_reply(mail) and not _ASKS.search(opening := _opening(mail)[:300])
-        return bool(
-            _AWAY.search(subject) or (answers and (_AWAY.search(opening) or _ACKNOWLEDGES.search(opening)))
-        )
-    return bool(
-        _AWAY_SUBJECT.match(subject) and _AWAY.search(text := _opening(mail)) and not _ASKS.search(text)
-    )
+        is_answer = is_reply(mail) or _AWAY.search(subject) is not None
+        return bool(_AWAY_SUBJECT.match(subject)) or (is_answer and _only_says(mail, _AWAY, _ACKNOWLEDGES))
+    return _AWAY_SUBJECT.match(subject) is not None and _only_says(mail, _AWAY)
 
 
 def is_newsletter(mail: Mail) -> bool:
@@ -119,6 +116,11 @@ def _is_bounce(mail: Mail, subject: str) -> bool:
         return False
     is_hinted = bool(mail.attached_mails or _BOUNCE_SUBJECT.search(subject)) and not mail.reply_to.name
     return is_hinted and _BOUNCE_TEXT.search(_opening(mail)) is not None
+
+
+def _only_says(mail: Mail, *phrases: re.Pattern[str]) -> bool:
+    opening = _opening(mail)[:400]
+    return any(phrase.search(opening) for phrase in phrases) and not _ASKS.search(opening)
 
 
 def _has_no_return_path(mail: Mail) -> bool:

@@ -7,7 +7,7 @@ from triage.core.addresses import is_listed
 from triage.core.message import Message, Via
 from triage.intake.mail import groups, headers
 from triage.intake.mail.forms import read_form
-from triage.intake.mail.history import Earlier, find_earlier, split_lines, without_forward_prefix
+from triage.intake.mail.history import Earlier, find_earlier, is_forward, split_lines, without_forward_prefix
 from triage.intake.mail.quotes import own_words, passes_on, unindent
 from triage.intake.mail.record import Mail, Person
 from triage.intake.mail.signatures import cut_signature, phone_in
@@ -33,7 +33,9 @@ def find_contact(message: Message, mail: Mail, ours: Sequence[str], *, forwards:
             extra=form.extra,
         )
     forwarded = _forwarded(mail, lines, earlier, ours, in_chain=forwards > 0)
-    is_colleague = is_listed(mail.sender.address, ours) and not message.dmarc_failed
+    # Exchange shows no internet address for a sender inside the company.
+    is_inside = is_listed(mail.sender.address, ours) or ("@" not in mail.sender.address and is_forward(mail))
+    is_colleague = is_inside and not message.dmarc_failed
     if forwarded and is_colleague and forwards < MAX_FORWARDS:
         if forwarded.sender.address:
             return _unwrap(message, mail, forwarded, _words(mail, above)[0], ours, forwards)
@@ -75,13 +77,14 @@ def _unwrap(
     message = replace(
         message,
         via=Via.FORWARD,
-        subject=forwarded.subject or message.subject,
         colleague_note=f"{message.colleague_note}\n\n{note}".strip(),
         attachments=(*message.attachments, *forwarded.attachments),
         mail_id=mail_id,
         references=tuple(references),
         dmarc_failed=headers.dmarc_failed(forwarded),
     )
+    if forwarded.subject and not is_listed(forwarded.sender.address, ours):
+        message = replace(message, subject=forwarded.subject)
     if len(mail.attached_mails) > 1:
         message = replace(message, doubt="Several mails are attached, and the contact is that of the first.")
     if groups.came_through_group(forwarded, ours):

@@ -25,10 +25,10 @@ _ROLES = {
     r"(?:message|mensagem|mensaje)(?: body| here| aqui)?|comments?(?: or (?:message|questions?))?"
     r"|comentarios?(?: ou? mensa\w+)?|questions?(?: or comments?)?|[ei]nquiry|consulta|duvidas?|pergunta"
     r"|pregunta|observac(?:ao|oes|iones)|description|descricao|descripcion|solicitacao|solicitud"
-    r"|how (?:can|may) we help(?: you)?|(?:como|em que|en que) podemos (?:te |lhe )?a[jy]udar(?:te|le|.l[oa])?",
-    "trailer": r"date|data|fecha|time|hora|horario|(?:remote |endereco |direccion )?ip(?: address| remoto)?"
-    r"|user agent|(?:page |source )?url(?: da pagina| de la pagina)?|submitted(?: on| at)?|powered by"
-    r"|utm.\w+|consent|consentimento|lgpd|gdpr",
+    r"|how (?:can|may) we help(?: you)?"
+    r"|(?:como|em que|en que) podemos (?:te |lhe )?a[jy]udar(?:te|le|.l[oa])?",
+    "trailer": r"(?:remote |endereco |direccion )?ip(?: address| remoto)?|user agent|powered by|utm.\w+"
+    r"|(?:page|source) url|url (?:da|de la) pagina|submitted(?: on| at)?|consent|consentimento|lgpd|gdpr",
 }
 _ROLE = re.compile(
     r"(?:(?:your|seu|sua|tu|su)[ -])?(?:"
@@ -38,7 +38,7 @@ _ROLE = re.compile(
 _LABELLED = re.compile(r"(?P<label>[^:\t<>@]{1,80}+)(?::(?!//)\**+|\t)(?P<value>.*+)")
 _DECORATION = "*_#•-:?¿. \t\xa0"
 _FOOTER = re.compile(
-    r"[-_=]{2,}+$|(?:this (?:e-?mail|message) was sent|est[ae] (?:e-?mail|mensagem|mensaje|correo) (?:foi|fue"
+    r"[-_=]{2,3}$|(?:this (?:e-?mail|message) was sent|est[ae] (?:e-?mail|mensagem|mensaje|correo) (?:foi|fue"
     r"|se ha|ha sido) enviad[oa]) (?:from|via|by|through|de|do|desde|pelo|por|atraves)\b"
     r"|sent (?:from|via) .{0,60}(?:form|site|http)|enviado (?:de|desde|pelo) .{0,60}(?:formulario|site|http)"
     r"|(?:view|manage) (?:in hubspot|submissions?|contact)|(?:respond|reply) now$"
@@ -60,31 +60,38 @@ class Field:
 
 
 def read_fields(lines: Sequence[str]) -> tuple[list[Field], list[str]]:
-    """The fields in order, and the lines that belong to none."""
+    """The fields in order, and the lines that belong to no field that we know."""
     fields: list[Field] = []
-    loose: list[str] = []
+    rest: list[str] = []
     roles: set[str] = set()
     current: Field | None = None
+    message: Field | None = None
     labels_stand_alone = False
-    for number, written in enumerate(lines):
-        line = written.strip()
+    for number, line in enumerate(map(str.strip, lines)):
+        if line and _FOOTER.match(fold(line[:120])) and (current is None or current.lines):
+            current = message = None
+            continue
         label, value = _split(line)
         role = _role(label)
-        in_message = current is not None and current.role == "message"
-        if line and _FOOTER.match(fold(line[:120])) and (current is None or current.lines):
-            current = None
-        elif len(fields) < MAX_FIELDS and _opens_field(
-            label, value, "" if role in roles and role != "trailer" else role, current, labels_stand_alone
-        ):
+        role = "" if role in roles and role != "trailer" else role
+        if len(fields) < MAX_FIELDS and _opens_field(line, role, current, labels_stand_alone):
             labels_stand_alone = value is None
             current = Field(label.strip(_DECORATION), role, number, [value] if value else [])
+            message = current if role == "message" else message
             fields.append(current)
             roles.add(role)
-        elif current and (line or current.lines) and (in_message or not current.lines):
-            current.lines.append(line)
+        elif current and not current.lines:
+            current.lines += [line] if line else []
+        elif message and (line or current is message):
+            # A field that the visitor typed inside the message does not end it.
+            current = message
+            message.lines.append(line)
         elif line:
-            loose.append(line)
-    return fields, loose
+            rest.append(line)
+            continue
+        if current and not current.role and line:
+            rest.append(line)
+    return fields, rest
 
 
 def _split(line: str) -> tuple[str, str | None]:
@@ -98,12 +105,15 @@ def _role(label: str) -> str:
     return (match.lastgroup or "") if match else ""
 
 
-def _opens_field(label: str, value: str | None, role: str, current: Field | None, stand_alone: bool) -> bool:
+def _opens_field(line: str, role: str, current: Field | None, labels_stand_alone: bool) -> bool:
+    label, value = _split(line)
     if current and current.role == "message":
-        # Inside the message, "Quantity: 50" or "Date: next Monday" is the visitor's own line.
-        return bool(role) and role != "trailer" and (value is not None or stand_alone)
+        # "Quantity: 50" is the visitor's own line, unless it is a row of the form's table.
+        return (bool(role) and (value is not None or labels_stand_alone)) or (
+            value is not None and "\t" in line
+        )
     if role or not label:
         return bool(role)
     if current and not current.lines:
-        return value == ""
-    return value is not None or (stand_alone and len(label) < 60 and not label.endswith("."))
+        return value == "" or "\t" in line
+    return value is not None or (labels_stand_alone and len(label) < 60 and not label.endswith("."))

@@ -39,18 +39,17 @@ def read_form(mail: Mail, lines: Sequence[str], ours: Sequence[str]) -> Form | N
     """The form in these lines, or None for a person's own mail, however its signature is laid out."""
     if not _may_be_form(mail, lines):
         return None
-    fields, loose = read_fields(lines)
+    fields, rest = read_fields(lines)
     known = {field.role: field for field in reversed(fields) if field.role and field.value}
     values = {role: field.value for role, field in known.items()}
     contact = _contact(mail, values, ours)
     if not _is_form(mail, contact, known, lines, ours):
         return None
     others = [f for f in fields if f.value and (f.role in ("", "trailer") or known[f.role] is not f)]
-    unlabelled = "\n".join([*loose, *(f"{field.label}: {field.value}" for field in others)])
     return Form(
         contact=contact,
         subject=one_line(values.get("subject", "")) or mail.subject,
-        text=values.get("message") or unlabelled or "\n".join(lines).strip(),
+        text=values.get("message") or "\n".join(rest) or "\n".join(lines).strip(),
         phone=one_line(values.get("phone", ""), 50),
         company=one_line(values.get("company", ""), 200),
         extra={field.label: field.value for field in others},
@@ -89,8 +88,9 @@ def _is_form(
     if "message" not in known or not (has_name or is_announced) or not (address or is_listed(sender, ours)):
         return is_announced and has_name and names_a_stranger and address == mail.reply_to.address != ""
     # Prose above the fields means that a person wrote this mail, and it would be lost.
-    preamble = "".join(lines[: min(field.line for field in known.values())])
-    return is_machine or is_announced or len(preamble.strip()) < 60
+    preamble = "".join(lines[: min(field.line for field in known.values())]).strip()
+    is_heading = not preamble or (len(preamble) < 100 and preamble.endswith(":"))
+    return is_machine or is_heading or (is_announced and names_a_stranger)
 
 
 def _is_machine(mail: Mail) -> bool:

@@ -15,9 +15,13 @@ MAX_REFERENCES = 50
 ADDRESS = re.compile(r"(?<![\w.+%=&'-])[\w.+%=&'-]{1,128}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,8}")
 
 _FIELD = re.compile(rb"^([!-9;-~]{1,100}+)[ \t]*+:(.*+(?:\n[ \t].*+)*+)", re.MULTILINE)
+# Western labels are very often wrong, and the last two are no charsets but take quadratic time to decode.
+_IGNORED_CHARSETS = frozenset(
+    {"", "usascii", "iso88591", "latin1", "windows1252", "utf8", "idna", "punycode"}
+)
 _ADDRESS_LISTS = ("to", "cc")
 _ENCODED_WORD = re.compile(r"=\?([\w.:-]{1,40}+)(?:\*[\w-]++)?\?([bBqQ])\?([^?]*+)\?=")
-_LIST_ITEM = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|<[^<>]*+>|[^,;])++')
+_LIST_ITEM = re.compile(r'(?:"(?:[^"\\]|\\.){0,200}+"|\([^()]*+\)|<[^<>]*+>|[^,;])++')
 _IN_ANGLES = re.compile(r"<([^<>]*+)>")
 _MAIL_ID = re.compile(r"<[^<>\s]{1,500}+>")
 _DMARC_FAILURE = re.compile(r"(?:^|;)\s*+dmarc\s*+=\s*+fail")
@@ -40,8 +44,9 @@ def split_head(raw: bytes) -> tuple[dict[str, str], bytes]:
     return fields, raw[body_start:].removeprefix(b"\n")
 
 
-def to_text(data: bytes, charset: str | None = None) -> str:
-    return data.decode() if charset is None and data.isascii() else decode(data, charset)
+def to_text(data: bytes, charset: str = "") -> str:
+    declared = None if "".join(filter(str.isalnum, charset.lower())) in _IGNORED_CHARSETS else charset
+    return data.decode() if declared is None and data.isascii() else decode(data, declared)
 
 
 def envelope(fields: Mapping[str, str]) -> Mail:
@@ -73,7 +78,7 @@ def decode_words(value: str) -> str:
             last[1].extend(data)
         else:
             runs.append((charset, bytearray(data)))
-    texts = (run if isinstance(run, str) else decode(bytes(run[1]), run[0]) for run in runs)
+    texts = (run if isinstance(run, str) else to_text(bytes(run[1]), run[0]) for run in runs)
     return one_line("".join(texts) + value[position:])
 
 

@@ -10,7 +10,8 @@ from triage.intake.mail.record import Mail, Person
 
 _LABELS = {
     "from": "from|de|von|da|van|fra|fran|od|remetente|remitente|от",
-    "date": "date|sent|data|enviad[oa](?: em| el)?|fecha|datum|gesendet|envoye|inviato|verzonden|sendt|дата",
+    "date": "date|sent|data|enviad[oa](?: em| el)?|fecha"
+    "|datum|gesendet|envoye|inviato|verzonden|sendt|skickat|дата",
     "to": "to|para|a|an|aan|pour|til|till|do|кому",
     "subject": "subject|assunto|asunto|betreff|objet|sujet|oggetto|onderwerp|emne|amne|temat|тема",
     "reply_to": "reply-to|reply to|responder a|responder para|antwort an|repondre a",
@@ -31,7 +32,7 @@ _RULE = re.compile(r"[-_=]{5,}+")
 # Yahoo runs the banner and all the headers together on one line.
 _RUN_TOGETHER = re.compile(r"^[> ]*+-{3,}+ ?[^\n-]{10,40}+-{3,}+ ?(?:From|De):.{0,2000}+", re.MULTILINE)
 _RUN_LABEL = re.compile(r"(From|De|To|Para|C[Cc]|Sent|Enviad[oa]|Subject|Assunto|Asunto):")
-_OPENS_ATTRIBUTION = re.compile(r"(?:on|at|em|no dia|el|le|am|il|op|den|w dniu) |\d{4}-\d\d-\d\d \d")
+_OPENS_ATTRIBUTION = re.compile(r"(?:-++ )?(?:on|at|em|no dia|el|le|am|il|op|den|w dniu) |\d{4}-\d\d-\d\d \d")
 _WROTE = re.compile(
     r"\b(?:wrote|writes|escreveu|escribio|a ecrit|schrieb|ha scritto|schreef|skrev|napisal)\b"
 )
@@ -147,13 +148,12 @@ def _introduced(
 
 
 def _written_person(value: str) -> Person:
-    """Of `Agency <a@…> on behalf of Ana <ana@…>`, the author is the last one that has an address."""
+    """Of `Agency <a@…> on behalf of Ana <ana@…>`, the author is the last one written out in full."""
     value = _MAILTO.sub("", value) if "@" in _MAILTO.sub("", value) else value
     value = value.replace("[mailto:", "<").replace("[", "<").replace("]", ">").replace("*", "")
     parts = re.split(r"(?i) (?:on behalf of|em nome de|en nombre de) ", value)
     named = [people(part)[0] for part in parts]
-    address = next((person.address for person in reversed(named) if person.address), "")
-    return Person(address, named[-1].name)
+    return max(reversed(named), key=lambda person: (bool(person.address), bool(person.name)))
 
 
 def _may_open_attribution(plain: str) -> bool:
@@ -168,7 +168,7 @@ def _attribution(lines: Sequence[str], start: int) -> Earlier | None:
         if index > start and (not line or _OPENS_ATTRIBUTION.match(fold(line))):
             return None
         written = f"{written} {line}".strip()
-        if written.endswith(":"):
+        if written.endswith((":", " ----")):
             plain = fold(written)
             is_dated = _TIME.search(plain) is not None
             is_verbless = is_dated and "@" in plain and plain.endswith(">:")

@@ -10,6 +10,7 @@ from triage.intake.mail.record import PastLimit
 MAX_TAGS = 100_000
 # The parser's time grows with the square of the nesting, so a long page is parsed in pieces.
 _TAGS_PER_PIECE = 4_000
+_LONGEST_TAG = 10_000
 _MAX_QUOTE_DEPTH = 5
 
 _UNSEEN = frozenset({"head", "style", "script", "title", "template", "svg", "iframe", "select", "xml"})
@@ -22,6 +23,8 @@ _HIDDEN = re.compile(
     r"(?<![\w-])(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden|opacity\s*+:\s*+0(?![.\d]))", re.IGNORECASE
 )
 _SPACES = re.compile(r"[^\S\t]++")
+_FORMATTING = re.compile(r"(?i)<(/?)(?:[abisu]|big|code|em|font|nobr|small|strike|strong|tt)(?=[\s/>])")
+_TAG = re.compile(r"""(<[a-zA-Z]\w*+)(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+""")
 _PADDING = re.compile("[\u034f\u200b\u200c\u00ad]")
 _MARKUP = re.compile(r"</(?:html|body|div|p|td|span|a|b|strong|li)>|<br\s?/?>", re.IGNORECASE)
 _OPENING_TAG = re.compile(r"\s*+<(?:!doctype|html|head|meta|body|div|p|table|span|h\d)[\s>]", re.IGNORECASE)
@@ -35,7 +38,7 @@ def is_html(text: str) -> bool:
 def html_to_text(html: str) -> str:
     page = _Page()
     for piece in _pieces(html):
-        if (body := LexborHTMLParser(piece).body) is not None:
+        if (body := LexborHTMLParser(_defused(piece)).body) is not None:
             page.read(body)
     return page.text()
 
@@ -50,6 +53,13 @@ def _pieces(html: str) -> Iterator[str]:
     starts = [0, *[match.start() for match in re.finditer("<", html)][_TAGS_PER_PIECE::_TAGS_PER_PIECE]]
     for start, end in zip(starts, [*starts[1:], len(html)], strict=True):
         yield html[start:end]
+
+
+def _defused(html: str) -> str:
+    """The parser takes quadratic time over a tag's attributes, and over formatting that is never closed."""
+    if len(html) > 3 * _LONGEST_TAG:
+        html = _TAG.sub(lambda tag: tag[1] if len(tag[0]) > _LONGEST_TAG else tag[0], html)
+    return _FORMATTING.sub(r"<\1span", html)
 
 
 class _Page:

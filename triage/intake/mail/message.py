@@ -23,9 +23,11 @@ def to_message(mail: Mail, *, origin: str, domains: Sequence[str]) -> Message:
     message = _as_sent(mail, origin)
     if report := automatic.server_report(mail):
         return replace(message, not_a_lead=report, automatic_contact=True)
-    sent_by_us = _is_sent(mail)
+    in_group = groups.came_through_group(mail, domains)
+    # Gmail labels as sent whatever comes from an alias of ours, a group's rewritten From included.
+    sent_by_us = _is_sent(mail) and not (in_group and groups.author(mail) != mail.sender)
     ours = own_side(mail, domains, sent_by_us=sent_by_us)
-    if groups.came_through_group(mail, domains) and not sent_by_us:
+    if in_group and not sent_by_us:
         failed = message.dmarc_failed or headers.dmarc_failed(mail, "x-original-authentication-results")
         message = replace(message, via=Via.GROUP, dmarc_failed=failed)
         mail = replace(mail, sender=groups.author(mail))
@@ -52,11 +54,11 @@ def _is_sent(mail: Mail) -> bool:
 
 def _kind(message: Message, mail: Mail, *, sent_by_us: bool, ours: Sequence[str]) -> NotALead | None:
     """A form or a colleague's forward is a lead whatever its headers say."""
-    if sent_by_us:
-        holds_lead = message.via == Via.FORM or not is_listed(message.contact_email, ours) or message.doubt
-        return None if ours and holds_lead else NotALead.OWN_MAIL
     if message.via == Via.FORM:
         return None
+    if sent_by_us:
+        holds_lead = message.doubt or not is_listed(message.contact_email, ours)
+        return None if ours and holds_lead else NotALead.OWN_MAIL
     if automatic.is_auto_reply(mail):
         return NotALead.AUTO_REPLY
     return NotALead.NEWSLETTER if message.via == Via.DIRECT and automatic.is_newsletter(mail) else None

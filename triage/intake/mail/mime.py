@@ -13,8 +13,8 @@ from email.message import Message as HeaderBlock
 from email.utils import collapse_rfc2231_value
 from itertools import count
 
-from triage.core.text import clean, decode
-from triage.intake.mail.headers import decode_words, envelope, from_base64, split_head
+from triage.core.text import clean
+from triage.intake.mail.headers import decode_words, envelope, from_base64, split_head, to_text
 from triage.intake.mail.html_text import html_to_text, is_html
 from triage.intake.mail.record import Mail, PastLimit
 
@@ -23,6 +23,7 @@ MAX_PARTS = 1_000
 _MAX_PARAMETER_CHARS = 2_000
 
 _ESCAPED_FROM = re.compile(rb"\n>++From ")
+_SOFT_BREAK = re.compile(r"(?<![->]) \n(?![>\n])")
 _ATTACHED_MAIL = ("message/rfc822", "message/global")
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
 
@@ -80,7 +81,7 @@ def _read_part(fields: Mapping[str, str], body: bytes, found: _Found, depth: int
     name = _parameter(block, "filename", "content-disposition") or _parameter(block, "name")
     name, disposition = decode_words(name), block.get_content_disposition()
     if kind in ("text/plain", "text/html") and disposition != "attachment" and (not name or disposition):
-        source = decode(_payload(fields, body), _parameter(block, "charset") or None)
+        source = to_text(_payload(fields, body), _parameter(block, "charset"))
         found.sources.append(source)
         return _as_text(source, kind, block) if wanted else ""
     if kind in _ATTACHED_MAIL or name.lower().endswith(".eml"):
@@ -99,7 +100,10 @@ def _read_multipart(kind: str, parts: Iterator[bytes], found: _Found, depth: int
     is_alternative = kind == "multipart/alternative"
     for part in parts:
         settled = is_alternative and bool(texts) and not _is_stand_in(texts[-1])
-        if text := _read_part(*split_head(part), found, depth, wanted and not settled):
+        fields, body = split_head(part)
+        if kind == "multipart/digest":
+            fields.setdefault("content-type", "message/rfc822")
+        if text := _read_part(fields, body, found, depth, wanted and not settled):
             texts.append(text)
     return texts[-1] if is_alternative and texts else "\n\n".join(texts)
 
@@ -156,4 +160,6 @@ def _as_text(source: str, kind: str, block: HeaderBlock) -> str:
     text = clean(source)
     if kind == "text/html" or is_html(text):
         return clean(html_to_text(text))
+    if _parameter(block, "format").lower() == "flowed" and _parameter(block, "delsp").lower() == "yes":
+        text = _SOFT_BREAK.sub("", text)  # These breaks can fall inside a word or an address.
     return text.strip("\n").rstrip()

@@ -17,7 +17,8 @@ _DEVICE = re.compile(
 )
 _OUTSIDE_WARNING = re.compile(
     r"\W*+(?:caution|warning|external|atencao|cuidado|precaucion|atencion)\b.{0,60}"
-    r"(?:originated (?:from )?outside|de fora da (?:sua )?organizacao|fuera de (?:la|su) organizacion)"
+    r"(?:(?:originated|came|sent) (?:from )?outside|de fora da (?:sua )?organizacao"
+    r"|fuera de (?:la|su) organizacion)"
 )
 _DISCLAIMER_OPENING = re.compile(
     r"\W*+(?:(?:this|the information (?:contained )?in this|the contents? of this) (?:e-?mail|message|comm)"

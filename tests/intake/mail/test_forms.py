@@ -1,0 +1,121 @@
+import pytest
+
+from tests.support.mails import read
+from triage.core.message import Via
+
+ASK = "Preciso de 50 licenças.\nQuantidade: 50"
+FORMS = {
+    "lines": f"Nome: Ana Lima\nE-mail: Ana@cliente.example\nTelefone: 11 91234-5678\nMensagem: {ASK}",
+    "contact form 7": f"From: Ana Lima <ana@cliente.example>\nSubject: Hi\n\nMessage Body:\n{ASK}\n\n-- \n"
+    "This e-mail was sent from a contact form on Acme (https://acme.example)",
+    "label above": f"Nombre\nAna Lima\n\nCorreo electrónico\nana@cliente.example\n\nMensaje\n{ASK}",
+    "bold labels": "*First name:*\nAna\n*Last name:*\nLima\n"
+    f"*Email:*\nana@cliente.example\n*Comments:*\n{ASK}",
+    "message first": f"How can we help?\n{ASK}\n\nYour name\nAna Lima\n\nWork email *\nana@cliente.example",
+    "wix": "A site visitor just submitted your form Contact\n\nSubmission summary:\nName: Ana Lima\n"
+    f"Email: ana@cliente.example <mailto:ana@cliente.example>\nMessage: {ASK}\n\nView Submissions",
+    "squarespace": "Sent via form submission from Acme\n\nName: Ana Lima\n\nEmail: ana@cliente.example\n\n"
+    f"Message: {ASK}\n\nManage Submissions\n\nDoes this submission look like spam? Report it here.",
+    "elementor": f"Nome: Ana Lima\nEmail: ana@cliente.example\nMensagem: {ASK}\n\n---\n\nData: 4 de maio\n"
+    "URL da página: https://acme.example",
+}
+
+
+@pytest.mark.parametrize("layout", FORMS)
+@pytest.mark.parametrize("sender", ["no-reply@forms.example", "site@acme.example", "sales@acme.example"])
+def test_the_contact_and_text_come_from_a_forms_fields(layout, sender):
+    message = read(FORMS[layout], sender=sender)
+
+    assert (message.contact_email, message.contact_name) == ("ana@cliente.example", "Ana Lima")
+    assert (message.text, message.via, message.sender_email) == (ASK, Via.FORM, sender)
+
+
+def test_a_table_gives_phone_company_and_other_fields():
+    rows = {"Nome": "Ana", "Email": "ana@cliente.example", "Cargo": "CTO", "Celular": "11 91234-5678"}
+    rows |= {"Empresa": "Cliente SA", "Mensagem": "Quero uma demo.<br>Amanhã.", "Origem": "Google"}
+    html = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in rows.items())
+
+    message = read(html=f"<table>{html}</table>", sender="noreply@rdstation.example")
+
+    assert (message.phone, message.company) == ("11 91234-5678", "Cliente SA")
+    assert (message.text, message.extra) == ("Quero uma demo.\nAmanhã.", {"Cargo": "CTO", "Origem": "Google"})
+
+
+def test_a_table_with_paragraphs_in_its_cells_is_read():
+    rows = {"Name": "Ana", "Budget": "5000", "Email": "ana@cliente.example", "Message": "A demo, please."}
+    html = "".join(
+        f"<tr><td><p>{label}</p></td><td><p>{value}</p></td></tr>" for label, value in rows.items()
+    )
+
+    message = read(html=f"<table>{html}</table>", sender="wordpress@acme.example")
+
+    assert (message.contact_name, message.text, message.extra) == (
+        "Ana",
+        "A demo, please.",
+        {"Budget": "5000"},
+    )
+
+
+def test_a_form_marked_as_automatic_bulk_mail_is_a_lead_that_may_be_answered():
+    message = read(
+        FORMS["lines"],
+        sender="no-reply@forms.example",
+        auto_submitted="auto-generated",
+        precedence="bulk",
+        list_unsubscribe="<https://forms.example/u>",
+    )
+
+    assert (message.not_a_lead, message.automatic_contact) == (None, False)
+
+
+def test_a_form_that_the_site_sends_through_our_own_account_is_not_our_own_mail():
+    message = read(
+        FORMS["lines"], sender="acme@gmail.com", to="owner@gmail.com", x_gmail_labels="Sent", domains=()
+    )
+
+    assert (message.not_a_lead, message.contact_email) == (None, "ana@cliente.example")
+
+
+def test_a_form_with_no_message_field_keeps_its_other_answers_as_text():
+    body = "Name: Ana\nEmail: ana@cliente.example\nWhat do you need: 50 seats\nand training\nBudget: 5000"
+
+    assert (
+        read(body, sender="noreply@forms.example").text
+        == "What do you need: 50 seats\nand training\nBudget: 5000"
+    )
+
+
+def test_a_field_typed_inside_the_message_does_not_cut_it():
+    body = "Name: Ana\nEmail: ana@cliente.example\nMessage: Hello\nPhone: 555 0100 200\nWe need 50 seats."
+
+    assert read(body, sender="noreply@forms.example").text == "Hello\nWe need 50 seats."
+
+
+def test_a_form_with_only_a_phone_does_not_make_the_robot_the_contact():
+    message = read("Nome: Ana\nWhatsApp: 11 91234-5678\nMensagem: Me liguem", sender="noreply@forms.example")
+
+    assert (message.contact_email, message.phone) == ("", "11 91234-5678")
+
+
+def test_reply_to_names_the_person_behind_a_no_reply_sender():
+    message = read(sender="no-reply@market.example", reply_to="Ana <ana@cliente.example>")
+
+    assert (message.contact_email, message.contact_name) == ("ana@cliente.example", "Ana")
+
+
+def test_a_persons_own_reply_to_does_not_replace_them():
+    assert read(reply_to="list@other.example").contact_email == "ana@cliente.example"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "We need 50 seats.\n\nAna Lima\nEmail: compras@other.example\nPhone: 555 0100 200",
+        "We need 50 seats.\n\nNome: Rui\nEmpresa: Other\nEmail: rui@other.example",
+        "We need 50 seats.\nQuestion: do you ship?\n\nName: Ana\nEmail: ana@cliente.example",
+    ],
+)
+def test_a_persons_own_mail_with_labelled_details_is_no_form(body):
+    message = read(body)
+
+    assert (message.via, message.contact_email, message.text) == (Via.DIRECT, "ana@cliente.example", body)
