@@ -1,0 +1,157 @@
+"""Wording that sends a message to a person whatever a model thinks, in English, Portuguese and Spanish."""
+
+import re
+from collections.abc import Iterator
+
+from triage.core.message import Decision, Outcome
+from triage.core.phrases import as_words, phrases
+
+_NEAR = 70
+"""Characters on either side of a mention in which the rest of the meaning is sought."""
+
+_BANK_DETAILS = phrases(
+    r"bank(ing)? (accounts?|details?|info\w*|data|coordinates|instructions?|particulars|acct)",
+    r"wir(e|ing) (transfer )?(details|instructions?|info\w*)",
+    r"remit(tance| to) (details|info\w*|instructions?|address)",
+    r"ach (details|info\w*|instructions?)|direct deposit|sort code|routing (number|details)|swift (code|bic)",
+    r"our (new |updated )?(payment|payee|payout) (details|instructions|info\w*)|beneficiary",
+    r"receiving account",
+    r"iban|clabe|cbu|nib|chave pix|chave do pix|nosso (novo )?pix|novo pix|pix novo|meu pix",
+    r"(dados?|datos?|contas?|cuentas?|domicilio|informac\w+|coordenadas|detalles|entidad) bancari\w+",
+    r"conta corrente|cuenta corriente|agencia e conta|favorecido|cuenta de (abono|cobro|deposito)",
+    r"(contas?|dados) (para|de) (o )?(deposito|recebimento|transferencia)s?",
+    r"nossos (novos )?dados (de|para) pagamento",
+    r"nuestros (nuevos )?datos (de|para) (el )?pago|nuestro (nuevo )?numero de cuenta",
+    r"our (new )?account number",
+)
+_CHANGE = phrases(
+    r"new|chang\w+|updat\w+|amend\w*|revis(ed|ion)|switch\w*|mov(ed|ing)|replac\w+|different|another|instead",
+    r"no longer|old|previous|closed|frozen|alternat\w+|from now|going forward|modif\w+|correct(ed|ion)",
+    r"nov[oa]s?|mud\w+|alter\w+|atualiz\w+|actualiz\w+|tro[cq]\w+|substitu\w+|outr[oa]|antig\w+|encerrad\w+",
+    r"a partir de|agora|passa(m|ra)? a|nuev[oa]s?|cambi\w+|sustitu\w+|reemplaz\w+|otr[oa]|anterior|ya no",
+    r"ahora",
+)
+_MONEY = phrases(
+    r"pay|paying|paid|payments?|remit\w*|wire|funds|transfers?|deposits?|salary|paycheck|settle",
+    r"pag(ar|ue|uem|uen|amentos?|os?)|deposit\w+|transferencias?|transf[ie]+ra[mn]?|ingres(en|os?)",
+    r"abon(ar|en?)",
+    r"salario|nomina",
+)
+_OTHER_ACCOUNT = phrases(
+    r"(to|into|use) (our|the|this|a|an|my) (new|updated|different|alternat\w+|other) account",
+    r"(to|into) another account",
+    r"(to|into) (the|our) (old|previous|usual) account|account below instead|following account instead",
+    r"(new|different) account for (all |future |your )*(payments?|transfers?|remittances?)",
+    r"(na|em|para|para a|nesta|en|a|en la|a la|a esta) (nossa |nuestra |uma |una )?(nova|outra|nueva"
+    r"|otra) (conta|cuenta)",
+    r"(na|para a|en la|a la) (conta|cuenta) (nova|nueva|antiga|antigua|anterior)",
+    r"(nova|nueva) (conta|cuenta) (para|de) (os |los )?(pagamentos?|pagos?|depositos?|transferencias?)",
+)
+_NEW_BANK = phrases(
+    r"(changed|changing|switched|switching|moved|moving) (our |my |to (a )?)?(new |different "
+    r"|another )?bank(s|ers)?",
+    r"our new bank|our bank has changed|change of bank|now bank(ing)? with",
+    r"(mud|tro[cq]|cambi)\w+ (de |o |el )?(nosso |nuestro )?banco(?! de (dados|datos|horas|imag))",
+    r"(nosso novo|nuestro nuevo) banco(?! de )|(nosso|nuestro) banco (mudou|cambio|ha cambiado)",
+)
+
+_LEGAL_THREAT = phrases(
+    r"(will|ll|shall|to|gonna|may|might|could|would|can|should|i|we) (just |have to )?sue (you|your"
+    r"|for damages|the company)",
+    r"(will|ll|shall|gonna|going to|intend to|forced to|but to|prepared to) sue|suing|be sued|get sued",
+    r"legal (actions?|proceedings?|steps|measures|remedies|recourse|notice|claim|consequences|means|route)",
+    r"lawsuit against|(file|filing|filed|bring|face|expect) (a )?(law)?suit|class action|small claims",
+    r"cease and desist",
+    r"(take|taking|see|bring|go|going) (you |this |it |the matter |this matter |your company )?(to|in) court",
+    r"court (action|proceedings|order|claim)|letter before (action|claim)|letter of (claim|demand)",
+    r"demand letter",
+    r"breach of (the |our )?contract|notice of (default|breach)|statutory demand|ombudsman|trading standards",
+    r"(commence|start|initiate|begin|pursue|pursuing|issue|file for) (litigation|arbitration|proceedings)",
+    r"(seek|seeking|claim|claiming) (damages|an injunction|legal advice|legal counsel)",
+    r"reserves? (all )?(our|my|its) rights",
+    r"(report\w*|complain\w*) ~ (ftc|bbb|ico|attorney general|regulator|better business bureau"
+    r"|consumer protection)",
+    r"(no|ao|o|pelo|pro|do) procon|procon (ja|sera|vai)|reclame aqui|consumidor \. gov|pequenas causas",
+    r"juizado",
+    r"(medidas?|providencias|vias?|meios|acao|acoes|accion|acciones|reclamacion) (judicia\w+|lega(l|is"
+    r"|les)|juridicas?|cabiveis)",
+    r"notificacao (extra ?)?judicial|extrajudicialmente|judicialmente|danos morais|perdas e danos",
+    r"quebra de contrato",
+    r"(entrar|entro|entrarei|entraremos|entrando|ir|vou|irei|vamos|levar\w*|resolver\w*|acionar\w*"
+    r"|recorrer\w*|procurar\w*|vemos) ~ justica",
+    r"(entrar\w*|entro|entrando|entrei|ingressar\w*) com (uma? )?(acao|processo)(?! de (compra|venda"
+    r"|cotacao|marketing))",
+    r"(acao|processo|denuncia|queixa|demanda|querella) contra|ajuiz\w+|mover\w* (uma? )?(acao|processo)",
+    r"process(ar|arei|aremos|o) (voces|vcs?|voce|a (sua )?empresa|sua empresa|essa empresa)",
+    r"processa l[oa]s por",
+    r"(te|lhes?|vou os|irei os) processar|(vou|irei|vamos) (processar \.|processa l[oa]s)",
+    r"serao processados judi\w+",
+    r"burofax|profeco|sernac|indecopi|omic|carta documento|hojas? de reclamacion(es)?|danos y perjuicios",
+    r"demandar(l[oe]s?|os|te|e|emos)|(voy|vamos) a (demandar|denunciar)|denunciar(l[oe]s?|os|e|emos|ei)",
+    r"(los|les|os) (demando|denuncio)",
+    r"(interpon|interpu|present|pon|pus|inici|entabl)\w+ (una|la correspondiente) (demanda|denuncia"
+    r"|querella)",
+    r"demanda judicial|incumplimiento (de|del) contrato|requerimiento (legal|notarial|extrajudicial)",
+    r"(a|ante|en) (los|el) (tribunales|juzgados?)|al juzgado|(a|en) juicio \.|llevar\w* ~ a juicio",
+    r"(ante|en|a) (consumo|la oficina del? consum\w+|defensa del consumidor|la aepd)(?= \.)",
+)
+_OUR_LAWYER = phrases(
+    r"(my|our|a|an|the) (lawyers?|attorneys?|solicitors?|legal (team|counsel|department|representatives?)"
+    r"|counsel)",
+    r"(meus?|minha|nosso|nossa|nossos|um|uma|o|ao|mis?|nuestr[oa]s?|un|una) (advogad|abogad)[oa]s?",
+    r"(nosso|o|ao|nuestro|al) (departamento |setor |equipo )?juridico|nuestro departamento legal",
+)
+# Law firms write of their lawyers too, and buyers have theirs read a contract.
+_SETTING_ON = phrases(
+    r"hear(ing)? from|in touch with you|(will|ll) (be in touch|contact|be contacting|write|take)",
+    r"involv\w+|instruct(ed|ing)?",
+    r"(contact|call|consult|hir|retain|engag)(e|ed|ing)? (my|our|a|an) (lawyer|attorney|solicitor|legal)\w*",
+    r"(spoke|spoken|speak|speaking|talk|talked|talking) (to|with) (my|our|a|an) (lawyer|attorney"
+    r"|solicitor)s?",
+    r"(hand|pass|refer|escalat|turn|forward)\w* (this|it|the matter|the case)|in the hands|otherwise",
+    r"or else|unless",
+    r"acion\w+|(procur|consult|contrat|cham)\w+ (o |a )?(um|uma|meu|minha) advogad[oa]",
+    r"(falei|falar|falem) com (o )?meu",
+    r"caso contrario|senao|o caso|nas maos|(vai|ira) (entrar em contato|procurar)|entrara em contato",
+    r"providencias",
+    r"en manos|noticias de|de lo contrario|el (caso|asunto)|se pondran? en contacto",
+    r"(habl|consult)\w+ con mis?|acudir\w*",
+)
+_ROUTINE = phrases(
+    r"nda|dpa|msa|redlines?|sign|signing|signature|seats|licen[cs]es|licen[cs]ias|licencas|demo|quote",
+    r"pricing",
+    r"minuta|assinar|orcamento|demonstracao|firmar|presupuesto|cotizacion|software|law firm|escritorio",
+    r"despacho|bufete",
+)
+
+
+def risk_in(text: str) -> Decision | None:
+    """Review for changed bank details or a legal threat. These are fixed patterns: unusual wording gets past."""
+    words = as_words(text) + ". "
+    if _changes_bank_details(words):
+        reason = (
+            "It mentions changed bank details, a common fraud. Confirm by a channel that you already trust."
+        )
+        return Decision(outcome=Outcome.REVIEW, rule="bank_details", reason=reason)
+    if _threatens(words):
+        return Decision(outcome=Outcome.REVIEW, rule="legal_threat", reason="It may hold a legal threat.")
+    return None
+
+
+def _changes_bank_details(words: str) -> bool:
+    return bool(
+        any(_CHANGE.search(near) for near in _around(_BANK_DETAILS, words))
+        or any(_MONEY.search(near) for near in _around(_OTHER_ACCOUNT, words))
+        or _NEW_BANK.search(words)
+    )
+
+
+def _threatens(words: str) -> bool:
+    return bool(_LEGAL_THREAT.search(words)) or any(
+        _SETTING_ON.search(near) and not _ROUTINE.search(near) for near in _around(_OUR_LAWYER, words)
+    )
+
+
+def _around(mention: re.Pattern[str], words: str) -> Iterator[str]:
+    for found in mention.finditer(words):
+        yield words[max(0, found.start() - _NEAR) : found.end() + _NEAR]
