@@ -42,6 +42,7 @@ WAYS = {
     "byte order mark": as_csv(quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
     "old mac line ends": as_csv().replace("\r\n", "\r"),
     "decomposed accents": unicodedata.normalize("NFD", as_csv()),
+    "no-break spaces": as_csv().replace(" ", "\xa0"),
     "title": "Messages by e-mail\nDate:,2025-04-01,Company:,Us\n\n" + as_csv(),
     "empty rows and totals": as_csv([HEADER, [], ROWS[0], [""] * 7, ROWS[1], ["Total", *[""] * 5, "15"]]),
     "repeated header": as_csv([HEADER, ROWS[0], HEADER, ROWS[1]]),

@@ -26,7 +26,7 @@ def cell_text(value: object) -> str:
         case None:
             return ""
         case str():
-            text = unicodedata.normalize("NFC", clean(value)).strip()
+            text = unicodedata.normalize("NFC", clean(value)).replace("\xa0", " ").strip()
             formula = _TEXT_FORMULA.fullmatch(text)
             return formula[1] if formula else text
         case bool():
