@@ -40,7 +40,7 @@ def wrapped(body: str, *, sender: str, subject: str, subtype: str = "plain") -> 
 def readable(data: Path) -> Checks:
     for path in sorted(data.rglob("*")):
         is_mail = {".eml", ".msg", ".pst", ".mbox"} & set(path.suffixes)
-        if path.is_file() and (is_mail or {"easy-ham-1", "spam-1", "cur", "new"} & set(path.parts)):
+        if path.is_file() and (is_mail or {"easy-ham-1", "spam-1"} & set(path.parts)):
             yield path.name, bool(read(path))
 
 

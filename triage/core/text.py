@@ -1,5 +1,6 @@
 """Text made safe to store, show and compare."""
 
+import logging
 import re
 import unicodedata
 
@@ -7,6 +8,9 @@ import unicodedata
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060]")
+
+# Its warning about undecodable bytes would land among our JSON log lines.
+logging.getLogger("bs4.dammit").disabled = True
 
 
 def decode(data: bytes, declared: str | None = None) -> str:

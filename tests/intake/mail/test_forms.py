@@ -12,6 +12,9 @@ FORMS = {
     "bold labels": "*First name:*\nAna\n*Last name:*\nLima\n"
     f"*Email:*\nana@cliente.example\n*Comments:*\n{ASK}",
     "message first": f"How can we help?\n{ASK}\n\nYour name\nAna Lima\n\nWork email *\nana@cliente.example",
+    "questions": "Qual é o seu nome?\nAna Lima\nSeu melhor e-mail\n"
+    f"ana@cliente.example\nConte-nos mais\n{ASK}",
+    "dashes": f"Name - Ana Lima\nEmail - ana@cliente.example\nMessage - {ASK}",
     "wix": "A site visitor just submitted your form Contact\n\nSubmission summary:\nName: Ana Lima\n"
     f"Email: ana@cliente.example <mailto:ana@cliente.example>\nMessage: {ASK}\n\nView Submissions",
     "squarespace": "Sent via form submission from Acme\n\nName: Ana Lima\n\nEmail: ana@cliente.example\n\n"
@@ -95,6 +98,25 @@ def test_a_form_with_only_a_phone_does_not_make_the_robot_the_contact():
     message = read("Nome: Ana\nWhatsApp: 11 91234-5678\nMensagem: Me liguem", sender="noreply@forms.example")
 
     assert (message.contact_email, message.phone) == ("", "11 91234-5678")
+
+
+@pytest.mark.parametrize("sender", ["hello@builder.example", "ana@cliente.example"])
+def test_a_form_that_announces_itself_is_read_from_any_sender(sender):
+    message = read(f"Contato recebido pelo site.\n\n{FORMS['lines']}", sender=sender)
+
+    assert (message.contact_email, message.text) == ("ana@cliente.example", ASK)
+
+
+def test_an_empty_field_does_not_take_the_next_as_its_value():
+    message = read(
+        "Name: Ana\nPhone:\nBudget: 500\nEmail: ana@cliente.example", sender="noreply@forms.example"
+    )
+
+    assert (message.phone, message.extra) == ("", {"Budget": "500"})
+
+
+def test_a_receipt_with_our_details_is_no_form():
+    assert read("Your order\nName: Bia\nPhone: 555 0100 222", sender="noreply@shop.example").via == Via.DIRECT
 
 
 def test_reply_to_names_the_person_behind_a_no_reply_sender():

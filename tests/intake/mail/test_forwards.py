@@ -18,6 +18,7 @@ FORWARDS = {
     "yahoo": "  ----- Forwarded Message ----- From: Ana Lima <ana@cliente.example>To: Bia <bia@acme.example>"
     f"Sent: Monday, May 4, 2026Subject: Seats\n{ASK}",
     "outlook for mac": f'Em 04/05/26, 10:00, "Ana Lima" <ana@cliente.example> escreveu:\n\n    {ASK}',
+    "trimmed": f"De: Ana Lima <ana@cliente.example>\nAssunto: Seats\n\n{ASK}",
     "wrapped": GMAIL.replace("Lima <", "Lima <\n"),
 }
 
@@ -56,6 +57,13 @@ def test_an_inline_forward_never_threads_with_the_colleague(references, mail_id)
     )
 
     assert (message.mail_id, message.external_id) == (mail_id, "9@acme")
+
+
+def test_a_subject_that_the_colleague_wrote_stays_beside_the_original():
+    message = read(GMAIL, sender=COLLEAGUE, subject="Lead from the fair")
+
+    assert (message.contact_email, message.subject) == ("ana@cliente.example", "Lead from the fair")
+    assert message.extra == {"Original subject": "Seats"}
 
 
 def test_a_chain_of_colleagues_leads_to_the_outsider():

@@ -20,7 +20,7 @@ MAX_READ_CHARS = 200_000
 def find_contact(message: Message, mail: Mail, ours: Sequence[str], *, forwards: int = 0) -> Message:
     """Fill in the contact and the new text from `mail`, which is the message or one forwarded in it."""
     lines = split_lines(mail.text[:MAX_READ_CHARS])
-    earlier = find_earlier(lines)
+    earlier = find_earlier(mail, lines)
     above = lines[: earlier.start] if earlier else lines
     if form := read_form(mail, above, ours):
         return replace(
@@ -84,13 +84,20 @@ def _unwrap(
         dmarc_failed=headers.dmarc_failed(forwarded),
     )
     if forwarded.subject and not is_listed(forwarded.sender.address, ours):
-        message = replace(message, subject=forwarded.subject)
+        message = _with_original_subject(message, mail, forwarded.subject)
     if len(mail.attached_mails) > 1:
         message = replace(message, doubt="Several mails are attached, and the contact is that of the first.")
     if groups.came_through_group(forwarded, ours):
         forwarded = replace(forwarded, sender=groups.author(forwarded))
     found = find_contact(message, forwarded, ours, forwards=forwards + 1)
     return replace(found, via=Via.FORWARD)
+
+
+def _with_original_subject(message: Message, mail: Mail, subject: str) -> Message:
+    """A subject that the colleague wrote is how people find the mail, so only a mere `Fwd:` gives way."""
+    if is_forward(mail) or mail.subject in ("", subject):
+        return replace(message, subject=subject)
+    return replace(message, extra={"Original subject": subject})
 
 
 def _from(message: Message, person: Person) -> Message:

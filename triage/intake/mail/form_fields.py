@@ -25,13 +25,15 @@ _ROLES = {
     r"(?:message|mensagem|mensaje)(?: body| here| aqui)?|comments?(?: or (?:message|questions?))?"
     r"|comentarios?(?: ou? mensa\w+)?|questions?(?: or comments?)?|[ei]nquiry|consulta|duvidas?|pergunta"
     r"|pregunta|observac(?:ao|oes|iones)|description|descricao|descripcion|solicitacao|solicitud"
-    r"|how (?:can|may) we help(?: you)?"
+    r"|how (?:can|may) we help(?: you)?|(?:project )?details|detal[hl]es"
+    r"|(?:tell us|conte|cuentanos|cuentenos|describe|descreva)\b.*"
     r"|(?:como|em que|en que) podemos (?:te |lhe )?a[jy]udar(?:te|le|.l[oa])?",
     "trailer": r"(?:remote |endereco |direccion )?ip(?: address| remoto)?|user agent|powered by|utm.\w+"
     r"|(?:page|source) url|url (?:da|de la) pagina|submitted(?: on| at)?|consent|consentimento|lgpd|gdpr",
 }
 _ROLE = re.compile(
-    r"(?:(?:your|seu|sua|tu|su)[ -])?(?:"
+    r"(?:what(?:'s| is) |qual (?:e )?(?:[oa] )?|cual es |(?:digite|informe) (?:[oa] )?|enter )?"
+    r"(?:(?:your|seu|sua|tu|su)[ -])?(?:best |melhor |mejor )?(?:"
     + "|".join(f"(?P<{role}>{labels})" for role, labels in _ROLES.items())
     + r")(?: ?\([^()]*+\))?"
 )
@@ -97,7 +99,10 @@ def read_fields(lines: Sequence[str]) -> tuple[list[Field], list[str]]:
 def _split(line: str) -> tuple[str, str | None]:
     """A label and its value, which is None when the line has no separator."""
     match = _LABELLED.fullmatch(line)
-    return (match["label"], match["value"].strip()) if match else (line, None)
+    if match:
+        return match["label"], match["value"].strip()
+    label, dash, value = line.partition(" - ")
+    return (label, value) if dash and _role(label) else (line, None)
 
 
 def _role(label: str) -> str:
@@ -115,5 +120,5 @@ def _opens_field(line: str, role: str, current: Field | None, labels_stand_alone
     if role or not label:
         return bool(role)
     if current and not current.lines:
-        return value == "" or "\t" in line
+        return value is not None and not any(map(str.isdigit, label))
     return value is not None or (labels_stand_alone and len(label) < 60 and not label.endswith("."))

@@ -76,21 +76,34 @@ def _contact(mail: Mail, values: Mapping[str, str], ours: Sequence[str]) -> Pers
 def _is_form(
     mail: Mail, contact: Person, known: Mapping[str, Field], lines: Sequence[str], ours: Sequence[str]
 ) -> bool:
+    """The less the sender looks like a website, the more the text must look like a form."""
     sender, address = mail.sender.address, contact.address
-    has_name = bool(known.keys() & {"name", "sender"})
-    if not (address or "phone" in known) or (address in mail.recipients[:1] and address != sender):
+    if (
+        not known
+        or not (address or "phone" in known)
+        or (address in mail.recipients[:1] and address != sender)
+    ):
         return False
-    is_announced = _FORM_SUBJECT.search(fold(mail.subject)) is not None
-    is_machine = _is_machine(mail)
-    names_a_stranger = not same_organisation(sender, address) and not is_listed(address, ours)
-    if (is_machine or (is_listed(sender, ours) and "@" in address)) and names_a_stranger:
-        return has_name or "message" in known or (is_announced and bool(known.keys() - {"trailer"}))
-    if "message" not in known or not (has_name or is_announced) or not (address or is_listed(sender, ours)):
-        return is_announced and has_name and names_a_stranger and address == mail.reply_to.address != ""
+    preamble = " ".join(lines[: min(field.line for field in known.values())]).strip()
+    is_announced = _announces(f"{mail.subject} {preamble[:200]}")
+    has_name, has_message = bool(known.keys() & {"name", "sender"}), "message" in known
+    is_website = _is_machine(mail) or is_listed(sender, ours)
+    if not address:
+        return is_website and (has_message or (has_name and is_announced))
+    is_stranger = not same_organisation(sender, address) and not is_listed(address, ours)
+    if is_stranger and (is_website or address == mail.reply_to.address):
+        return has_message or is_announced or (has_name and "list-id" not in mail.headers)
     # Prose above the fields means that a person wrote this mail, and it would be lost.
-    preamble = "".join(lines[: min(field.line for field in known.values())]).strip()
-    is_heading = not preamble or (len(preamble) < 100 and preamble.endswith(":"))
-    return is_machine or is_heading or (is_announced and names_a_stranger)
+    is_heading = not preamble or (len(preamble) < 100 and (preamble.endswith(":") or _announces(preamble)))
+    return (
+        has_message
+        and (has_name or is_announced)
+        and (_is_machine(mail) or is_heading or (is_stranger and is_announced))
+    )
+
+
+def _announces(text: str) -> bool:
+    return _FORM_SUBJECT.search(fold(text)) is not None
 
 
 def _is_machine(mail: Mail) -> bool:

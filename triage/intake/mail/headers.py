@@ -45,7 +45,8 @@ def split_head(raw: bytes) -> tuple[dict[str, str], bytes]:
 
 
 def to_text(data: bytes, charset: str = "") -> str:
-    declared = None if "".join(filter(str.isalnum, charset.lower())) in _IGNORED_CHARSETS else charset
+    label = charset and "".join(filter(str.isalnum, charset.lower()))
+    declared = None if label in _IGNORED_CHARSETS else charset
     return data.decode() if declared is None and data.isascii() else decode(data, declared)
 
 
@@ -105,7 +106,7 @@ def people(value: str) -> list[Person]:
 
 
 def first_person(value: str) -> Person:
-    return people(value)[0]
+    return people(value)[0] if value else Person()
 
 
 def _person(item: str) -> Person:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from triage.core.text import fold, one_line
-from triage.intake.mail.headers import ADDRESS, people
+from triage.intake.mail.headers import ADDRESS, first_person
 from triage.intake.mail.record import Mail, Person
 
 _LABELS = {
@@ -73,7 +73,7 @@ def split_lines(text: str) -> list[str]:
     return text.split("\n")
 
 
-def find_earlier(lines: Sequence[str], start: int = 0) -> Earlier | None:
+def find_earlier(mail: Mail, lines: Sequence[str], start: int = 0) -> Earlier | None:
     for index in range(start, len(lines)):
         line = lines[index]
         if not line or len(line) > 400:
@@ -85,7 +85,9 @@ def find_earlier(lines: Sequence[str], start: int = 0) -> Earlier | None:
                 return _introduced(index, end, fields, announced_as_forward=bool(banner["forward"]))
         elif ":" in plain and _HEADER.match(plain):
             fields, end = _header_block(lines, index)
-            if _is_whole(fields):
+            # From and Subject alone also open many a form.
+            is_expected = "subject" in fields and (is_forward(mail) or is_reply(mail))
+            if _is_whole(fields) or (is_expected and "@" in fields.get("from", "")):
                 return _introduced(_rule_above(lines, index, start), end, fields)
         elif _may_open_attribution(plain) and (earlier := _attribution(lines, index)):
             return earlier
@@ -152,7 +154,7 @@ def _written_person(value: str) -> Person:
     value = _MAILTO.sub("", value) if "@" in _MAILTO.sub("", value) else value
     value = value.replace("[mailto:", "<").replace("[", "<").replace("]", ">").replace("*", "")
     parts = re.split(r"(?i) (?:on behalf of|em nome de|en nombre de) ", value)
-    named = [people(part)[0] for part in parts]
+    named = [first_person(part) for part in parts]
     return max(reversed(named), key=lambda person: (bool(person.address), bool(person.name)))
 
 

@@ -32,7 +32,7 @@ def own_words(mail: Mail, lines: Sequence[str], earlier: Earlier | None) -> list
         while position < len(lines) and (_is_quoted(lines[position]) or not lines[position].strip()):
             position += 1
         kept.append("")
-        earlier = find_earlier(lines, position)
+        earlier = find_earlier(mail, lines, position)
     kept += lines[position:]
     return _unquoted(kept) if has_quotes else kept
 

@@ -25,6 +25,8 @@ _DISCLAIMER_OPENING = re.compile(
     r"|(?:est[ae]|ess[ae]|el presente) (?:mensagem|mensaje|e-?mail|correo|comunicac)|as informacoes contidas"
     r"|la informacion contenida|o conteudo dest|el contenido de est|confidential|disclaimer|legal notice"
     r"|aviso (?:legal|de confidencialidad|de privacidad)|you received this message because"
+    r"|if you (?:are not the intended|(?:have )?received this)|se (?:voce )?nao for o dest"
+    r"|si (?:usted )?no es el dest"
     r"|voce (?:recebeu|esta recebendo) es[st]a mensagem porque|has recibido este mensaje porque)"
 )
 _DISCLAIMER_WORDS = re.compile(
@@ -38,6 +40,7 @@ _CLOSING = re.compile(
     r"|atentamente|(?:muchas )?gracias)[ ,.!]*+"
 )
 _CONTACT_DETAIL = re.compile(r"@|www\.|https?://|\d{3}[ .-]?\d{3,4}[ .-]?\d")
+_NAME = re.compile(r"[^\d?:]{2,60}")
 _POSTSCRIPT = re.compile(r"(?:p\.? ?[sd]|obs|note|nota)\b", re.IGNORECASE)
 _PHONE = re.compile(
     r"(?:\b(?:tel\w{0,6}|phone|fone|cel\w{0,4}|mobile?|m[oó]vil|whats\w{0,3}|[tmp](?=:))[.: ]{1,4}|(?=[+(]))"
@@ -53,11 +56,11 @@ def cut_signature(lines: Sequence[str], *, by_closing: bool) -> tuple[str, str]:
     written = [index for index, line in enumerate(kept) if line]
     for index in written[1:][-_LONGEST_SIGNATURE:]:
         line = kept[index].strip()
-        if line == "--" and _is_signature(kept[index + 1 :]):
+        if line == "--" and _is_signature(_tidy(kept[index + 1 :])):
             return _tidy(kept[:index]), _tidy(kept[index + 1 :])
         if by_closing and len(line) < 35 and _CLOSING.fullmatch(fold(line)):
             name, _, details = _tidy(kept[index + 1 :]).partition("\n")
-            if _CONTACT_DETAIL.search(details) and _is_signature(details.split("\n")):
+            if _NAME.fullmatch(name) and _CONTACT_DETAIL.search(details) and not _has_prose(details):
                 return _tidy([*kept[: index + 1], name]), details
     return _tidy(kept), ""
 
@@ -85,20 +88,32 @@ def _without_boilerplate(lines: list[str]) -> list[str]:
 
 def _disclaimer_end(lines: Sequence[str], start: int) -> int | None:
     """One such word is not enough: "This email is confidential: we want to buy you out" is a message."""
-    end = next((index for index in range(start, len(lines)) if not lines[index]), len(lines))
+    heading = 2 if len(lines[start]) < 30 else 0
+    end = next((index for index in range(start + heading, len(lines)) if not lines[index]), len(lines))
     paragraph = fold(" ".join(lines[start:end])[:3000])
     return (
         end if len(set(_DISCLAIMER_WORDS.findall(paragraph))) >= 2 and "? " not in paragraph + " " else None
     )
 
 
-def _is_signature(lines: Sequence[str]) -> bool:
-    return not any(_reads_as_prose(line.strip()) for line in lines)
+def _is_signature(text: str) -> bool:
+    """Under a "--", a name and contact details may come with a slogan, but with no question."""
+    name, _, details = text.partition("\n")
+    is_card = bool(_NAME.fullmatch(name) and _CONTACT_DETAIL.search(details)) and not _reads_as_prose(name)
+    return not _has_prose(text) or (is_card and not any(map(_adds_something, details.split("\n"))))
+
+
+def _has_prose(text: str) -> bool:
+    return any(map(_reads_as_prose, text.split("\n")))
+
+
+def _adds_something(line: str) -> bool:
+    return line.endswith("?") or _POSTSCRIPT.match(line.strip()) is not None
 
 
 def _reads_as_prose(line: str) -> bool:
     lower_case_words = sum(word.isalpha() and word.islower() and len(word) > 2 for word in line.split())
-    return line.endswith("?") or lower_case_words >= 3 or _POSTSCRIPT.match(line) is not None
+    return lower_case_words >= 3 or _adds_something(line)
 
 
 def _tidy(lines: Sequence[str]) -> str:
