@@ -113,6 +113,10 @@ def test_a_body_with_no_blank_line_before_it_is_not_lost():
     assert parse(HEAD + b"We need 50 seats.").text == "We need 50 seats."
 
 
+def test_a_boundary_that_decodes_to_no_character_leaves_the_body_as_text():
+    assert parse(HEAD + b"Content-Type: multipart/mixed; boundary*=utf-7''+2AA-\n\nHello").text == "Hello"
+
+
 def test_html_becomes_what_a_reader_sees():
     html = """<head><style>p{color:red}</style></head><div style="display: none">hidden</div>
     <p>Ol&aacute; <b>Bia</b>,<br>two

@@ -144,7 +144,7 @@ def _parameter(block: HeaderBlock, name: str, header: str = "content-type") -> s
         return ""
     try:
         value = block.get_param(name, "", header)
-        return (value if isinstance(value, str) else collapse_rfc2231_value(value)).strip()
+        return clean(value if isinstance(value, str) else collapse_rfc2231_value(value)).strip()
     except (TypeError, ValueError):  # The standard library trips on malformed RFC 2231 sections.
         return ""
 
