@@ -176,7 +176,7 @@ class _Httpx2Mocker(HTTPCoreMocker):
 
 @contextmanager
 def mock_llm() -> Iterator[ScriptedLlm]:
-    """Answer this process's LLM requests, to whichever host, from a script. Other requests go out as usual."""
+    """Answer this process's LLM requests, to any host, from a script. Other requests go out as usual."""
     llm = ScriptedLlm()
 
     def chat(request: httpx.Request) -> httpx.Response:

@@ -1,4 +1,4 @@
-"""Which forbidden actions a reply would amount to, in English, Portuguese and Spanish. In doubt, it says so."""
+"""Which forbidden actions a reply would amount to, in English, Portuguese and Spanish."""
 
 from triage.core.phrases import as_words, phrases
 

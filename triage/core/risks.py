@@ -126,7 +126,7 @@ _ROUTINE = phrases(
 
 
 def risk_in(text: str) -> Decision | None:
-    """Review for changed bank details or a legal threat. These are fixed patterns: unusual wording gets past."""
+    """Review for changed bank details or a legal threat. Unusual wording gets past these fixed patterns."""
     words = as_words(text) + ". "
     if _changes_bank_details(words):
         reason = (
