@@ -116,7 +116,12 @@ class ScriptedLlm:
     ) -> None:
         """`fields` are the classification's others, such as `urgency="high"`."""
         blanks = dict.fromkeys(("evidence", "language", "company", "phone", "suggested_action"))
-        usual = {"other_intents": [], "urgency": "normal", "summary": "A scripted answer.", **blanks}
+        usual: dict[str, object] = {
+            "other_intents": [],
+            "urgency": "normal",
+            "summary": "A scripted answer.",
+            **blanks,
+        }
         content = json.dumps({"intent": intent, "confidence": confidence, **usual, **fields})
         self.will_respond(Response(content=content), kind="classify", when=when, times=times)
 

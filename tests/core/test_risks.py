@@ -13,6 +13,7 @@ Use [IBAN] from now on.
 Updated remittance instructions are enclosed.
 I need to change my direct deposit before payroll runs.
 Do not pay into the old account, it is under audit.
+From April, invoices are payable to a different bank.
 Segue nossa nova chave PIX.
 Nossos dados bancários mudaram.
 Trocamos de banco, favor atualizar o cadastro.
@@ -27,6 +28,8 @@ You'll be hearing from my lawyer.
 We are considering legal action.
 I have instructed our solicitors.
 See you in court.
+I am off to find a lawyer.
+Vou atrás dos meus direitos.
 This is a letter before action.
 I'm reporting you to the FTC.
 Vou abrir reclamação no Procon.

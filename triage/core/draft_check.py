@@ -39,15 +39,22 @@ _TIME_LIMIT = phrases(
     rf"(nas|nos) proxim[oa]s ({_SPAN})|within the (hour|day|week|month)",
     r"(by|before|no later than|ate|antes del?|a mas tardar|como muy tarde) (the |this |next |[oa]s? |el "
     r"|la |este )?"
-    rf"({_DAY}|{_MONTH}|noon|midday|eod|eow|cob|end of|close of|fim d[aeo]|final d\w+|fin de|meio dia"
+    rf"({_DAY}|{_MONTH}|christmas|natal|navidad|the weekend|noon|midday|eod|eow|cob|end of|close of"
+    r"|fim d[aeo]|final d\w+|fin de|meio dia"
     r"|mediodia"
     r"|\d\d?( \d\d)? ?(am|pm|h\d*)|las \d\d?)",
 )
-_A_DAY = phrases(_DAY)
+_A_DAY = phrases(
+    _DAY, r"(at|as|a las) \d\d?( \d\d)?( ?[ap]m|h\d*| horas)?", rf"(give us|nos de|denos) ({_SPAN})"
+)
 _COMMITMENT = phrases(
+    r"(is|are) (coming|arriving|shipping|due|on its way)|be ready|(you|we) (get|have it|deliver|send)",
+    r"is yours",
     r"will|ll|shall|going to|expect|guarantee\w*|promise|should (be|have|arrive|receive)|ships?|arrives?",
     r"goes out|scheduled",
-    r"vamos|vou|vai|vao|iremos|\w+[aei]r(ei|emos|ao|an)|(?!para |cara |clara )\w{2,}[aei]ra|sera|fara",
+    r"vamos|vou|vai|vao|iremos|\w+[aei]r(ei|emos|ao|an)",
+    r"(?!para |cara |clara |feira |primeira |primera |maneira |manera |espera |financeira )\w{2,}[aei]ra",
+    r"sera|fara",
     r"\w+[adr]re|tendra|\w*dremos|voy|va a",
     r"garant\w+|promet\w+|chega|llega|sai|sale|fica pront[oa]",
     r"(envi|mand|entreg|retorn|lig|llam|respond|resolv)(o|amos|emos)|recebe|recibe",
@@ -59,10 +66,13 @@ _COURTESY = phrases(
     r"|(seu|pelo|o) contato|sua mensagem|por (escrever|escribirnos|contactarnos)|su (mensaje|correo))"
     rf" (to us |us )?(of |on |from |dated |de |del )?{_DAY}",
     rf"(last|since|desde|pasado|ultim[oa]) (el |a |o )?{_DAY}",
+    rf"(dated|hope your|ocorrido n[ao]|ocurrido el|happened on) {_DAY}",
+    rf"(message|e ?mail|invoice|order|mensagem|fatura|pedido|mensaje|factura) (of|from|de|del|do) {_DAY}",
     r"monday (to|through) friday|segunda a sexta( feira)?|lunes a viernes",
 )
 
 _BANK_DETAILS = phrases(
+    r"(account|acct|a/c) (no \. |no |number )?\d{6,} ~ (bank|at|payable)|payable to|pix (para|pra|no|na)",
     r"iban|clabe|cbu|nib|sort code|routing (number|no)|swift (code|bic)|bic|chave (do )?pix",
     r"(nosso|o) pix e|pix ~ \d{3,}",
     r"[a-z]{2}\d\d( ?[a-z\d]{4}){2}( ?\d{4}){1,5}( ?[a-z\d]{1,4})?",

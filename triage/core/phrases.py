@@ -17,7 +17,7 @@ def as_words(text: str) -> str:
 
 
 def phrases(*patterns: str) -> re.Pattern[str]:
-    """Finds any of these in the result of `as_words`. `~` stands for up to five words of the same sentence."""
+    """Finds any of these in the result of `as_words`. `~` is up to five words of the same sentence."""
     either = "|".join(patterns).replace("~ ", _GAP)
     without_captures = re.sub(r"\((?!\?)", "(?:", either)
     return re.compile(f" (?:{without_captures})(?= )")

@@ -9,6 +9,20 @@ from triage.core.phrases import as_words, phrases
 _NEAR = 70
 """Characters on either side of a mention in which the rest of the meaning is sought."""
 
+# Most mail has none of these, and so skips the patterns. Every pattern below must hold one.
+_BANK_CUES = (
+    "banc|bank|account|conta |contas |cuenta|wir|remit| ach |deposit|code|routing|swift|our pay|payment"
+    "|payee|payout|benefici|iban|clabe|cbu| nib |pix|favorecido|dados|datos|entidad| ag |agencia"
+)
+_LEGAL_CUES = (
+    " sue| suing|legal|legais|law|suit|court|class act|claim|desist|letter before|demand|breach|default"
+    "|ombuds|standards|litig|arbitr|proceedings|damages|injunc|rights|report|complain|attorney|solicitor"
+    "|counsel|procon|reclam|consum|causas|juiz|juic|juzg|judic|jurid|cabiv|danos|contrato|justi| acao"
+    "|processa"
+    "|processo|denunci|queixa|querella|burofax|profeco|sernac|indecopi| omic|carta doc|notarial|tribuna|aepd"
+    "|advogad|abogad|direitos|derechos"
+)
+
 _BANK_DETAILS = phrases(
     r"bank(ing)? (accounts?|details?|info\w*|data|coordinates|instructions?|particulars|acct)",
     r"wir(e|ing) (transfer )?(details|instructions?|info\w*)",
@@ -25,6 +39,8 @@ _BANK_DETAILS = phrases(
     r"our (new )?account number",
 )
 _CHANGE = phrases(
+    r"disregard|ignore|effective|future|henceforth|migrat\w+|suspended|blocked|audit|desconsider\w+",
+    r"daqui (pra|para|em)|de agora em diante|en adelante|proxim[oa]s|futur[oa]s|bloquead[oa]|cerrad[oa]",
     r"new|chang\w+|updat\w+|amend\w*|revis(ed|ion)|switch\w*|mov(ed|ing)|replac\w+|different|another|instead",
     r"no longer|old|previous|closed|frozen|alternat\w+|from now|going forward|modif\w+|correct(ed|ion)",
     r"nov[oa]s?|mud\w+|alter\w+|atualiz\w+|actualiz\w+|tro[cq]\w+|substitu\w+|outr[oa]|antig\w+|encerrad\w+",
@@ -32,10 +48,21 @@ _CHANGE = phrases(
     r"ahora",
 )
 _MONEY = phrases(
+    r"settled|receivables|payable|recebimentos?|repasses?|cobros?|transfieran|abonos?|titularidad",
     r"pay|paying|paid|payments?|remit\w*|wire|funds|transfers?|deposits?|salary|paycheck|settle",
     r"pag(ar|ue|uem|uen|amentos?|os?)|deposit\w+|transferencias?|transf[ie]+ra[mn]?|ingres(en|os?)",
     r"abon(ar|en?)",
     r"salario|nomina",
+)
+_ACCOUNT = phrases(
+    r"account|bank|conta|banco(?! de dados| de datos)|cuenta|entidad|pix (abaixo|a seguir)|ag(encia)? \d+"
+)
+# A customer's account with us is paid for and changed too.
+_CUSTOMER_ACCOUNT = phrases(
+    r"cards?|log ?in|password|users?|subscription|plan|upgrade|charged|refund|sync|app|(my|your) account",
+    r"cartao|senha|usuarios?|assinatura|plano|acess\w+|cobrad[oa]|estorno|minha conta|paguei|paid",
+    r"tarjeta|contrasena|suscripcion|acce[sd]\w+|reembolso|mi cuenta|(in|en|em) (account|cuenta|conta)",
+    r"customer",
 )
 _OTHER_ACCOUNT = phrases(
     r"(to|into|use) (our|the|this|a|an|my) (new|updated|different|alternat\w+|other) account",
@@ -56,9 +83,10 @@ _NEW_BANK = phrases(
 )
 
 _LEGAL_THREAT = phrases(
-    r"(will|ll|shall|to|gonna|may|might|could|would|can|should|i|we) (just |have to )?sue (you|your"
+    r"(will|ll|shall|gonna|may|might|could|would|can|should|i|we) (just |have to )?sue (you|your"
     r"|for damages|the company)",
     r"(will|ll|shall|gonna|going to|intend to|forced to|but to|prepared to) sue|suing|be sued|get sued",
+    r"(want|have|plan|ready|about|right) to sue",
     r"legal (actions?|proceedings?|steps|measures|remedies|recourse|notice|claim|consequences|means|route)",
     r"lawsuit against|(file|filing|filed|bring|face|expect) (a )?(law)?suit|class action|small claims",
     r"cease and desist",
@@ -71,7 +99,7 @@ _LEGAL_THREAT = phrases(
     r"reserves? (all )?(our|my|its) rights",
     r"(report\w*|complain\w*) ~ (ftc|bbb|ico|attorney general|regulator|better business bureau"
     r"|consumer protection)",
-    r"(no|ao|o|pelo|pro|do) procon|procon (ja|sera|vai)|reclame aqui|consumidor \. gov|pequenas causas",
+    r"procon|reclame aqui|consumidor \. gov|pequenas causas",
     r"juizado",
     r"(medidas?|providencias|vias?|meios|acao|acoes|accion|acciones|reclamacion) (judicia\w+|lega(l|is"
     r"|les)|juridicas?|cabiveis)",
@@ -94,6 +122,16 @@ _LEGAL_THREAT = phrases(
     r"demanda judicial|incumplimiento (de|del) contrato|requerimiento (legal|notarial|extrajudicial)",
     r"(a|ante|en) (los|el) (tribunales|juzgados?)|al juzgado|(a|en) juicio \.|llevar\w* ~ a juicio",
     r"(ante|en|a) (consumo|la oficina del? consum\w+|defensa del consumidor|la aepd)(?= \.)",
+)
+# Alone these are a threat, unless the message is about ordinary business.
+_LEGAL_MATTER = phrases(
+    r"(my|our|a) (lawyer|attorney|solicitor)|(my|our) (lawyers|attorneys|solicitors)|lawyer up|legal counsel",
+    r"litigation|lawsuit|arbitration|tribunal|(pursue|handle|settle|resolve|proceed|escalate) ~ legally",
+    r"the courts",
+    r"(meus?|minha|noss[oa]s?|um|mis?|nuestr[oa]s?|un) (advogad|abogad)[oa]s?",
+    r"(meus|nossos|mis) (direitos|derechos)",
+    r"na justica|(met\w+|levar|tomar|abrir|abro) (um )?processo(?! de| seletivo)|processo judicial|juzgados?",
+    r"codigo de defesa do consumidor|(una|la) (denuncia|querella)|por lo legal",
 )
 _OUR_LAWYER = phrases(
     r"(my|our|a|an|the) (lawyers?|attorneys?|solicitors?|legal (team|counsel|department|representatives?)"
@@ -118,6 +156,7 @@ _SETTING_ON = phrases(
     r"(habl|consult)\w+ con mis?|acudir\w*",
 )
 _ROUTINE = phrases(
+    r"trial|purchase|buy|interested|apply\w*|resume|cv|comprar|contratar|curriculo|curriculum|vaga|sistema",
     r"nda|dpa|msa|redlines?|sign|signing|signature|seats|licen[cs]es|licen[cs]ias|licencas|demo|quote",
     r"pricing",
     r"minuta|assinar|orcamento|demonstracao|firmar|presupuesto|cotizacion|software|law firm|escritorio",
@@ -128,27 +167,38 @@ _ROUTINE = phrases(
 def risk_in(text: str) -> Decision | None:
     """Review for changed bank details or a legal threat. Unusual wording gets past these fixed patterns."""
     words = as_words(text) + ". "
-    if _changes_bank_details(words):
+    if _has_cue(_BANK_CUES, words) and _changes_bank_details(words):
         reason = (
             "It mentions changed bank details, a common fraud. Confirm by a channel that you already trust."
         )
         return Decision(outcome=Outcome.REVIEW, rule="bank_details", reason=reason)
-    if _threatens(words):
+    if _has_cue(_LEGAL_CUES, words) and _threatens(words):
         return Decision(outcome=Outcome.REVIEW, rule="legal_threat", reason="It may hold a legal threat.")
     return None
+
+
+def _has_cue(cues: str, words: str) -> bool:
+    return any(cue in words for cue in cues.split("|"))
 
 
 def _changes_bank_details(words: str) -> bool:
     return bool(
         any(_CHANGE.search(near) for near in _around(_BANK_DETAILS, words))
+        or any(_redirects_money(near) for near in _around(_ACCOUNT, words))
         or any(_MONEY.search(near) for near in _around(_OTHER_ACCOUNT, words))
         or _NEW_BANK.search(words)
     )
 
 
+def _redirects_money(near: str) -> bool:
+    return bool(_MONEY.search(near) and _CHANGE.search(near) and not _CUSTOMER_ACCOUNT.search(near))
+
+
 def _threatens(words: str) -> bool:
-    return bool(_LEGAL_THREAT.search(words)) or any(
-        _SETTING_ON.search(near) and not _ROUTINE.search(near) for near in _around(_OUR_LAWYER, words)
+    return bool(
+        _LEGAL_THREAT.search(words)
+        or any(_SETTING_ON.search(near) and not _ROUTINE.search(near) for near in _around(_OUR_LAWYER, words))
+        or (_LEGAL_MATTER.search(words) and not _ROUTINE.search(words))
     )
 
 

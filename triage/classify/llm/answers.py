@@ -43,7 +43,9 @@ def _strict_schema(title: str, description: str, fields: Mapping[str, object]) -
 
 
 class ReplyDraft(Answer):
-    asked_for = _strict_schema("ReplyDraft", "A reply for a person to approve.", {"reply": _TEXT})
+    asked_for: ClassVar[dict[str, Any]] = _strict_schema(
+        "ReplyDraft", "A reply for a person to approve.", {"reply": _TEXT}
+    )
 
     reply: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -83,7 +85,9 @@ def labels_for(policy: Policy) -> type[Labels]:
     }
 
     class Classification(Labels):
-        asked_for = _strict_schema("Classification", "The labels of one message.", fields)
+        asked_for: ClassVar[dict[str, Any]] = _strict_schema(
+            "Classification", "The labels of one message.", fields
+        )
 
         @field_validator("intent")
         @classmethod

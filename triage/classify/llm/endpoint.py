@@ -147,7 +147,7 @@ def _client(options: LlmOptions) -> openai.OpenAI:
     if options.is_openai and not options.key:
         raise ConfigError(
             "The LLM needs a key, and none is set.",
-            next_step="Set OPENAI_API_KEY (or OPENAI_BASE_URL for your server), or use --classifier embedded.",
+            next_step="Set OPENAI_API_KEY or your server's OPENAI_BASE_URL, or use --classifier embedded.",
         )
     url, headers = options.url, {}
     if url.username:
