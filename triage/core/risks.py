@@ -13,6 +13,7 @@ _NEAR = 70
 _BANK_CUES = (
     "banc|bank|account|conta |contas |cuenta|wir|remit| ach |deposit|code|routing|swift|our pay|payment"
     "|payee|payout|benefici|iban|clabe|cbu| nib |pix|favorecido|dados|datos|entidad| ag |agencia"
+    "|pagamentos|pagos"
 )
 _LEGAL_CUES = (
     " sue| suing|legal|legais|law|suit|court|class act|claim|desist|letter before|demand|breach|default"
@@ -21,6 +22,7 @@ _LEGAL_CUES = (
     "|processa"
     "|processo|denunci|queixa|querella|burofax|profeco|sernac|indecopi| omic|carta doc|notarial|tribuna|aepd"
     "|advogad|abogad|direitos|derechos"
+    "|subpoena|infring|retained|marca|defensoria|ocorrencia|ministerio|fiscalia"
 )
 
 _BANK_DETAILS = phrases(
@@ -48,6 +50,8 @@ _CHANGE = phrases(
     r"ahora",
 )
 _MONEY = phrases(
+    r"(abon|pag|ingres|transfer|deposit)[ai]rse|(pagad|abonad)[oa]s?",
+    r"(invoice|fatura|factura)s? (should|must|deve|debe)\w*",
     r"settled|receivables|payable|recebimentos?|repasses?|cobros?|transfieran|abonos?|titularidad",
     r"pay|paying|paid|payments?|remit\w*|wire|funds|transfers?|deposits?|salary|paycheck|settle",
     r"pag(ar|ue|uem|uen|amentos?|os?)|deposit\w+|transferencias?|transf[ie]+ra[mn]?|ingres(en|os?)",
@@ -59,6 +63,9 @@ _ACCOUNT = phrases(
 )
 # A customer's account with us is paid for and changed too.
 _CUSTOMER_ACCOUNT = phrases(
+    r"(made|sent) (the|a|our) payment|(fiz|fizemos|efetuei|realizei) o pagamento",
+    r"(hice|realice|hicimos) el pago",
+    r"status|balance|statement|(sigue|continua|still|segue) (bloquead|suspen|blocked|locked)\w*",
     r"cards?|log ?in|password|users?|subscription|plan|upgrade|charged|refund|sync|app|(my|your) account",
     r"cartao|senha|usuarios?|assinatura|plano|acess\w+|cobrad[oa]|estorno|minha conta|paguei|paid",
     r"tarjeta|contrasena|suscripcion|acce[sd]\w+|reembolso|mi cuenta|(in|en|em) (account|cuenta|conta)",
@@ -75,6 +82,9 @@ _OTHER_ACCOUNT = phrases(
     r"(nova|nueva) (conta|cuenta) (para|de) (os |los )?(pagamentos?|pagos?|depositos?|transferencias?)",
 )
 _NEW_BANK = phrases(
+    r"(remit|pay|wire|send|pague[mn]?|deposite[mn]?|transfi\w+) ~ iban",
+    r"(right|correct) (bank )?account to pay",
+    r"(depositos|pagamentos|pagos|payments) (agora|ahora|now) (vao|van|go) (para|a|to)",
     r"(changed|changing|switched|switching|moved|moving) (our |my |to (a )?)?(new |different "
     r"|another )?bank(s|ers)?",
     r"our new bank|our bank has changed|change of bank|now bank(ing)? with",
@@ -83,6 +93,10 @@ _NEW_BANK = phrases(
 )
 
 _LEGAL_THREAT = phrases(
+    r"(take|taking|drag|bring|bringing) ~ to court|(remedies|rights) ~ (at|by|under) law|retained by",
+    r"eu processo \.",
+    r"(your|trademark|copyright|patent) infringement",
+    r"(uso indevido|uso indebido) d[ae] (nossa |nuestra |la )?marca",
     r"(will|ll|shall|gonna|may|might|could|would|can|should|i|we) (just |have to )?sue (you|your"
     r"|for damages|the company)",
     r"(will|ll|shall|gonna|going to|intend to|forced to|but to|prepared to) sue|suing|be sued|get sued",
@@ -125,7 +139,10 @@ _LEGAL_THREAT = phrases(
 )
 # Alone these are a threat, unless the message is about ordinary business.
 _LEGAL_MATTER = phrases(
-    r"(my|our|a) (lawyer|attorney|solicitor)|(my|our) (lawyers|attorneys|solicitors)|lawyer up|legal counsel",
+    r"subpoena|injunction|infring\w+|defensoria|boletim de ocorrencia|ministerio publico|police report",
+    r"fiscalia",
+    r"(my|our|(?<! m )(?<! am )a) (lawyer|attorney|solicitor)|(my|our) (lawyers|attorneys|solicitors)",
+    r"lawyer up|legal counsel",
     r"litigation|lawsuit|arbitration|tribunal|(pursue|handle|settle|resolve|proceed|escalate) ~ legally",
     r"the courts",
     r"(meus?|minha|noss[oa]s?|um|mis?|nuestr[oa]s?|un) (advogad|abogad)[oa]s?",
