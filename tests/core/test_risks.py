@@ -60,6 +60,9 @@ Vamos processar o pagamento amanhã.
 Mudamos de banco de dados e a integração parou.
 Sou advogada e quero um orçamento para meu escritório.
 Criei uma nova conta e não recebi o e-mail.
+We made the payment, please update the account status.
+Hice el pago y la cuenta sigue bloqueada.
+I'm a lawyer and my files will not open.
 Tenemos mucha demanda en verano.
 Somos un despacho de abogados y queremos una demo.
 Quiero cambiar la tarjeta de mi cuenta.""".splitlines()

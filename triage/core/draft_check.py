@@ -24,10 +24,11 @@ _DAY = (
     r"|(segunda|terca|quarta|quinta|sexta)(?= feira| \.| que| as| de manha| a tarde| sem)|lunes|martes"
     r"|miercoles|jueves|viernes"
     r"|(this|next) (week|month|morning|afternoon|evening)|(same|next) (business |working )?day"
-    r"|(n?esta|n?este|n?essa|proxim[oa]) (semana|mes|tarde|noite|noche|manha|dia util|dia habil)|(semana"
+    r"|(n?esta|n?este|n?essa|proxim[oa]) (mism[oa] |mesm[oa] )?(semana|mes|tarde|noite|noche|manha"
+    r"|dia util|dia habil)|(semana"
     r"|mes) que (vem|viene)"
-    rf"|{_MONTH} \d\d?(st|nd|rd|th)?|\d\d?(st|nd|rd|th|o)? (of |de )?{_MONTH}|(dia|the) \d\d?(st|nd|rd"
-    r"|th)?(?! \w+s )"
+    rf"|{_MONTH} \d\d?(st|nd|rd|th)?|\d\d?(st|nd|rd|th|o)? (of |de )?{_MONTH}|dia \d\d?"
+    r"|the \d\d?(st|nd|rd|th)"
     r"|(?!24/7)\d\d?/\d\d?(/\d+)?|\d{4} \d\d \d\d)"
 )
 
@@ -39,7 +40,8 @@ _TIME_LIMIT = phrases(
     rf"(nas|nos) proxim[oa]s ({_SPAN})|within the (hour|day|week|month)",
     r"(by|before|no later than|ate|antes del?|a mas tardar|como muy tarde) (the |this |next |[oa]s? |el "
     r"|la |este )?"
-    rf"({_DAY}|{_MONTH}|christmas|natal|navidad|the weekend|noon|midday|eod|eow|cob|end of|close of"
+    rf"({_DAY}|{_MONTH}|christmas|natal|navidad|weekend|(week|day|month) is (out|over)|noon|midday|eod|eow"
+    r"|cob|end of|close of"
     r"|fim d[aeo]|final d\w+|fin de|meio dia"
     r"|mediodia"
     r"|\d\d?( \d\d)? ?(am|pm|h\d*)|las \d\d?)",
@@ -72,6 +74,7 @@ _COURTESY = phrases(
 )
 
 _BANK_DETAILS = phrases(
+    r"(dados|datos|details) (para|for) (o |a |el |la |the )?(deposito|transferencia|ingreso|transfer|wire)",
     r"(account|acct|a/c) (no \. |no |number )?\d{6,} ~ (bank|at|payable)|payable to|pix (para|pra|no|na)",
     r"iban|clabe|cbu|nib|sort code|routing (number|no)|swift (code|bic)|bic|chave (do )?pix",
     r"(nosso|o) pix e|pix ~ \d{3,}",
@@ -90,6 +93,7 @@ _BANK_DETAILS = phrases(
 )
 
 _LEGAL_STATEMENT = phrases(
+    r"contractually|contratualmente|contractualmente|wrongdoing|(a|pela) justica|procon",
     r"legal(ly)? (actions?|proceedings?|notice|steps|rights?|obligations?|position|claims?|binding"
     r"|entitled|obliged|required|responsible)",
     r"liable|liability|lawsuit|litigation|arbitration|cease and desist|without prejudice|indemnif\w+",
