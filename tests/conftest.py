@@ -1,16 +1,54 @@
 import ipaddress
+import itertools
+import json
+import logging
 import os
 import socket
 
 import pytest
 from hypothesis import settings
 
+from tests.support.harness import Harness
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def make_pipeline(tmp_path):
+    made, numbers = [], itertools.count()
+
+    def make(**options):
+        folder = tmp_path / f"pipeline{next(numbers)}"
+        folder.mkdir()
+        made.append(Harness(folder, **options))
+        return made[-1]
+
+    yield make
+    for harness in made:
+        harness.runtime.close()
+
+
+@pytest.fixture
+def pipeline(make_pipeline):
+    return make_pipeline()
+
+
+@pytest.fixture
+def logs(caplog):
+    """Returns the log lines so far, or those of one event."""
+    caplog.set_level(logging.INFO, logger="triage")
+
+    def lines(event=None):
+        parsed = [json.loads(record.getMessage()) for record in caplog.records if record.name == "triage"]
+        return [line for line in parsed if event in (None, line["event"])]
+
+    return lines
+
+
 @pytest.fixture(autouse=True)
-def _no_ambient_settings(monkeypatch):
+def _no_ambient_settings(monkeypatch, tmp_path):
+    monkeypatch.setattr("triage.pipeline.settings.SETTINGS_FILE", tmp_path / "triage.toml")
     for name in list(os.environ):
         if name.startswith(("TRIAGE_", "OPENAI_")):
             monkeypatch.delenv(name)

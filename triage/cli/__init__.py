@@ -1,1 +1,13 @@
-"""The command line."""
+"""The command line. Commands import the pipeline when they run, so that `--help` stays quick."""
+
+import io
+import sys
+
+
+def main() -> None:
+    from triage.cli.app import app
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    app(prog_name="triage")

@@ -51,3 +51,14 @@ LOWEST_TIER = {
 """The built-in actions. A policy may raise their tier, never lower it."""
 
 REPLY_ACTIONS = (DRAFT_REPLY, SAVE_DRAFT, SEND_REPLY)
+TASK_ACTIONS = (CREATE_TASK, ADD_NOTE)
+
+BUILTIN = "builtin"
+"""The destination that is our own task list."""
+
+
+class TaskStatus(StrEnum):
+    PLANNED = "planned"
+    OPEN = "open"
+    DONE = "done"
+    CANCELLED = "cancelled"

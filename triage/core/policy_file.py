@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -57,6 +58,10 @@ def parse_policy(text: str, *, name: str = "policy") -> Policy:
     for problem in _contradictions(policy):
         raise _located(name, text, problem)
     return policy
+
+
+def as_toml(policy: Policy) -> str:
+    return tomli_w.dumps(policy.model_dump(mode="json", exclude_none=True))
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -70,7 +70,7 @@ class SentenceEncoder:
 
 
 def load_encoder(folder: Path | None = None) -> Encoder:
-    """`folder` holds the hub's two files; without it they are downloaded. After the first time neither is read."""
+    """`folder` holds the hub's two files; without it they are downloaded. Both are read only once."""
     if not all(map(find_spec, ("ctranslate2", "huggingface_hub", "safetensors", "tokenizers"))):
         raise ConfigError(
             "The semantic classifier is not installed.",

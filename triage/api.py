@@ -1,0 +1,116 @@
+"""The Python API: triage messages from code, with your own classifier or destination if you like."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from triage.core.classification import Classifier
+from triage.core.delivery import Destination
+from triage.core.errors import UnreadableFile
+from triage.core.message import Message, Outcome
+from triage.intake.options import ReadOptions
+from triage.intake.rows import message_from_row
+from triage.pipeline import review
+from triage.pipeline.export import export_lines
+from triage.pipeline.files import FileReading
+from triage.pipeline.imports import ImportSummary, begin_import, import_messages, summarise
+from triage.pipeline.ingest import Received
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.settings import load_settings
+from triage.pipeline.story import story
+from triage.pipeline.views import View, message_views
+from triage.pipeline.work.worker import Worker
+from triage.store.messages import MessageFilter
+from triage.store.tables.messages import MessageRow
+
+
+class Triage:
+    """The pipeline over one database. Messages come back as dictionaries, the same as `triage export` prints.
+
+    Any setting may be a keyword; the rest come from the environment and triage.toml.
+    `db=":memory:"` keeps nothing.
+    """
+
+    def __init__(
+        self,
+        db: str | PathLike[str] | None = None,
+        *,
+        classifier: Classifier | str | None = None,
+        destination: Destination | None = None,
+        **settings: Any,
+    ) -> None:
+        named = classifier if isinstance(classifier, str) else None
+        self._runtime = Runtime(
+            load_settings(db=db and str(db), classifier=named, **settings),
+            classifier=classifier if isinstance(classifier, Classifier) else None,
+            destination=destination,
+        )
+
+    def process(self, row: Mapping[str, object]) -> View:
+        """Triage one input row: `email` and `message`, and optionally `id`, `name`, `subject` and others."""
+        return self.process_many([row])[0]
+
+    def process_many(self, rows: Iterable[Mapping[str, object]]) -> list[View]:
+        """One result for each row, in order. A duplicate returns the message that is already stored."""
+        options = self._read_options()
+        stream = (
+            message_from_row(row, origin=f"api, row {n}", options=options) for n, row in enumerate(rows, 1)
+        )
+        received: list[Received] = []
+        self._import("api", stream, received)
+        with self._runtime.db.read() as tx:
+            stored = (message_views(tx, [tx.get(MessageRow, each.message_id)])[0] for each in received)
+            return [view | {"duplicate": each.duplicate} for view, each in zip(stored, received, strict=True)]
+
+    def run(self, *paths: str | PathLike[str]) -> ImportSummary:
+        """Triage files and folders. If any cannot be read, the others are done before this raises."""
+        files = FileReading(paths=[Path(path) for path in paths], options=self._read_options())
+        import_id = self._import("file", files, [])
+        if files.unreadable:
+            raise UnreadableFile(" ".join(files.unreadable))
+        return summarise(self._runtime, import_id)
+
+    def work(self) -> None:
+        """Run whatever is due, such as retries and the actions that follow a review."""
+        Worker(self._runtime).run(once=True)
+
+    def messages(self, *, outcome: str | None = None, intent: str | None = None) -> Iterator[View]:
+        wanted = MessageFilter(
+            outcomes=[Outcome(outcome)] if outcome else (), intents=[intent] if intent else ()
+        )
+        return export_lines(self._runtime, wanted)
+
+    def show(self, message_id: int) -> View:
+        """The message with its full text, tasks, jobs and events."""
+        return story(self._runtime, message_id)
+
+    def approve(self, message_id: int, *, by: str) -> View:
+        return self.show(review.approve(self._runtime, message_id, by=by).id)
+
+    def correct(self, message_id: int, *intents: str, by: str) -> View:
+        return self.show(review.correct(self._runtime, message_id, intents, by=by).id)
+
+    def dismiss(self, message_id: int, *, by: str) -> View:
+        return self.show(review.dismiss(self._runtime, message_id, by=by).id)
+
+    def reopen(self, message_id: int, *, by: str) -> View:
+        return self.show(review.reopen(self._runtime, message_id, by=by).id)
+
+    def close(self) -> None:
+        self._runtime.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _read_options(self) -> ReadOptions:
+        return ReadOptions(domains=self._runtime.policy.company.domains)
+
+    def _import(self, source: str, stream: Iterable[Message], received: list[Received]) -> int:
+        import_id = begin_import(self._runtime, source)
+        import_messages(self._runtime, import_id, stream, source=source, on_stored=received.extend)
+        self.work()
+        return import_id

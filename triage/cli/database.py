@@ -1,0 +1,5 @@
+"""`db copy` and `db backup`, and Celery."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`status` and `doctor`."""
+
+import typer
+
+app = typer.Typer()

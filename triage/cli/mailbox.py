@@ -1,0 +1,5 @@
+"""The live mailbox."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,93 @@
+"""One message, laid out for a person."""
+
+from triage.cli.terminal import print_fields, print_table, say, when
+from triage.pipeline.views import View
+
+_VIA = {"form": "a contact form", "forward": "a colleague's forward", "group": "a group address"}
+
+
+def print_message(message: View, *, hide_answer: bool = False, text_limit: int | None = None) -> None:
+    """`hide_answer` keeps the model's answer from swaying a spot check."""
+    say(f"Message {message['id']}: {message['subject'] or '(no subject)'}", style="bold")
+    print_fields([*_sender_fields(message), *([] if hide_answer else _answer_fields(message))])
+    text = message["text"] or "(no text)"
+    say(f"\n{text[:text_limit]}{'…' if text_limit and len(text) > text_limit else ''}\n")
+
+
+def print_history(story: View) -> None:
+    for task in story["tasks"]:
+        owner = f", owner {task['owner']}" if task["owner"] else ""
+        say(f"Task {task['id']} in {task['destination']}: {task['title']}", style="bold")
+        say(f"  {task['status']}, {task['priority']} priority, due {when(task['due_at'])}{owner}")
+    for action in story["actions"]:
+        _print_action(action)
+    for job in story["jobs"]:
+        if job["status"] != "done":
+            why = job["waiting_for"] or f"{job['last_error'] or ''} {job['next_step'] or ''}"
+            say(f"Job {job['id']}, {job['type']}: {job['status']}. {why}".strip(), style="yellow")
+    say()
+    rows = ([when(e["at"]), e["event"], e["actor"], describe_event(e)] for e in story["events"])
+    print_table(["When", "Event", "By", "What"], rows)
+
+
+def describe_event(event: View) -> str:
+    details = event["details"]
+    if event["event"] == "classified":
+        model = " ".join(filter(None, (details["model"], details["prompt"])))
+        return f"{details['intent']} at {details['confidence']:.2f} ({model})"
+    subject = (details.get(name) for name in ("action", "permission", "outcome", "type", "status", "service"))
+    return ": ".join(filter(None, (" ".join(filter(None, subject)), event["reason"])))
+
+
+def _print_action(action: View) -> None:
+    say(
+        f"Action {action['id']}, {action['name']} ({action['tier']}, {action['risk']} risk): {action['status']}",
+        style="bold",
+    )
+    authorised = f"Authorised by {action['authorised_by']}" if action["authorised_by"] else "Not authorised"
+    say(
+        f"  {authorised}, under rule {action['rule']} of policy {action['policy_version']}. {action['reason']}"
+    )
+    for line in (action["last_error"], action["url"]):
+        if line:
+            say(f"  {line}")
+    if action["recipient"]:
+        say(f"  To: {action['recipient']}")
+    if action["text"] and action["name"] != "draft_reply":
+        say("\n".join(f"  | {line}" for line in action["text"].splitlines()))
+
+
+def _sender_fields(message: View) -> list[tuple[str, object]]:
+    address = f"<{message['contact_email']}>" if message["contact_email"] else ""
+    via = _VIA.get(message["via"])
+    related = ", ".join(str(other["id"]) for other in message.get("related", ()))
+    return [
+        ("Contact", f"{message['contact_name']} {address}".strip()),
+        ("Company", message["company"]),
+        ("Phone", message["phone"]),
+        ("Came through", via and f"{via}, from {message['sender_email']}"),
+        ("Colleague's note", message["colleague_note"]),
+        ("Received", f"{when(message['received_at'])} ({message['origin']})"),
+        ("Attachments", ", ".join(message["attachments"])),
+        *message["extra"].items(),
+        ("Conversation", related and f"with messages {related}"),
+        ("Answered", message["answered_at"] and f"We already answered, on {when(message['answered_at'])}."),
+        ("Warning", "It failed DMARC, so the sender may be forged." if message["dmarc_failed"] else None),
+    ]
+
+
+def _answer_fields(message: View) -> list[tuple[str, object]]:
+    intents = " + ".join(filter(None, [message["intent"], *message["other_intents"]]))
+    suggested = message["suggested_intent"]
+    model_said = f"confidence {message['confidence']:.2f}" if suggested else ""
+    if suggested and suggested != message["intent"]:
+        model_said = f"the model said {suggested}, {model_said}"
+    decided_by = f" ({message['decided_by']})" if message["decided_by"] else ""
+    return [
+        ("Intent", f"{intents} ({model_said})" if model_said else intents),
+        ("Urgency", message["urgency"]),
+        ("Summary", message["summary"]),
+        ("Evidence", message["evidence"] if message["evidence"] != message["summary"] else None),
+        ("Suggested action", message["suggested_action"]),
+        ("Outcome", f"{message['outcome']}{decided_by}: {message['reason']}"),
+    ]

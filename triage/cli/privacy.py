@@ -1,0 +1,5 @@
+"""`erase` and `prune`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`eval`, `train`, `certify` and `replay`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,121 @@
+"""`show`, `export` and `events`."""
+
+import sys
+from contextlib import nullcontext
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from triage.cli import options as o
+from triage.core.errors import ConfigError
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+def show(
+    reference: o.MessageId,
+    full: Annotated[bool, typer.Option("--full", help="Show quoted history and signature too.")] = False,
+    db: o.Db = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Tell one message's story."""
+    from triage.cli.message_card import print_history, print_message
+    from triage.cli.session import open_runtime
+    from triage.cli.terminal import print_json
+    from triage.pipeline.story import resolve_id, story
+
+    with open_runtime(db=db) as runtime:
+        told = story(runtime, resolve_id(runtime, reference))
+    if as_json:
+        print_json(told)
+    else:
+        print_message(told | {"text": told["full_text"]} if full else told)
+        print_history(told)
+
+
+def export(
+    file_format: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="By default jsonl, or as --output ends."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
+    outcome: o.Outcomes = None,
+    intent: o.Intents = None,
+    urgency: o.OnlyUrgency = None,
+    contact: o.Contact = None,
+    since: o.Since = None,
+    until: o.Until = None,
+    semicolons: Annotated[
+        bool,
+        typer.Option("--semicolons", help="Separate CSV with ; as Excel expects in Portuguese and Spanish."),
+    ] = False,
+    db: o.Db = None,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
+) -> None:
+    """Write out every message, with its outcome and actions."""
+    from triage.cli.session import open_runtime
+    from triage.cli.terminal import note
+    from triage.core.text import counted
+    from triage.pipeline.export import WRITERS, write_csv
+    from triage.store.messages import MessageFilter
+
+    chosen = Format.JSONL if as_json else file_format or (output.suffix[1:].lower() if output else "")
+    if chosen == Format.XLSX and not output and sys.stdout.isatty():
+        raise ConfigError("A workbook cannot be shown in a terminal.", next_step="Add --output report.xlsx.")
+    write = partial(write_csv, separator=";") if semicolons and chosen == Format.CSV else WRITERS.get(chosen)
+    wanted = MessageFilter(
+        outcomes=outcome or (),
+        intents=intent or (),
+        urgency=urgency,
+        contact=contact,
+        since=since,
+        until=until,
+    )
+    with open_runtime(db=db) as runtime:
+        if output and output.exists() and Path(runtime.db.name).resolve() == output.resolve():
+            raise ConfigError(f"{output} is the database itself.", next_step="Choose another --output.")
+        try:
+            with output.open("wb") if output else nullcontext(sys.stdout.buffer) as stream:
+                count = (write or WRITERS[Format.JSONL])(runtime, wanted, stream)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            problem = f"{output or 'The export'} cannot be written ({error.strerror})."
+            raise ConfigError(problem, next_step="Choose another --output.") from None
+    if output:
+        note(f"Wrote {counted(count, 'message')} to {output}.")
+
+
+def events(
+    since: o.Since = None,
+    message: Annotated[
+        str | None, typer.Option("--message", metavar="ID", help="Only this message's.")
+    ] = None,
+    db: o.Db = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Print the audit trail, oldest first."""
+    from triage.cli.message_card import describe_event
+    from triage.cli.session import open_runtime
+    from triage.cli.terminal import print_json_array, say, when
+    from triage.pipeline.story import audit_trail, resolve_id
+
+    with open_runtime(db=db) as runtime:
+        trail = audit_trail(
+            runtime, since=since, message_id=resolve_id(runtime, message) if message else None
+        )
+        if as_json:
+            print_json_array(trail)
+            return
+        for event in trail:
+            about = f"message {event['message_id']}" if event["message_id"] else ""
+            say(
+                f"{when(event['at'])}  {about:<14} {event['event']:<16} {event['actor']:<10} {describe_event(event)}"
+            )

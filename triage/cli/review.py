@@ -1,0 +1,179 @@
+"""`review`, and its scriptable subcommands."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from triage.cli import options as o
+from triage.core.message import Outcome
+
+if TYPE_CHECKING:
+    from triage.pipeline.runtime import Runtime
+    from triage.store.tables.messages import MessageRow
+
+app = typer.Typer()
+
+Old = Annotated[bool, typer.Option("--old", help="Only messages that were old when imported.")]
+SpotChecks = Annotated[bool, typer.Option("--spot-checks", help="The random sample that waits for labels.")]
+
+
+@app.callback(invoke_without_command=True)
+def review(
+    context: typer.Context,
+    by: o.By,
+    old: Old = False,
+    spot_checks: SpotChecks = False,
+    intent: o.Intents = None,
+    policy: o.PolicyFile = None,
+    classifier: o.Classifier = None,
+    db: o.Db = None,
+) -> None:
+    """Decide the review queue, one key for each message."""
+    if context.invoked_subcommand:
+        return
+    from triage.cli.review_loop import ReviewLoop
+    from triage.cli.session import open_runtime, remind_of_queued_work
+    from triage.store.messages import MessageFilter
+
+    wanted = MessageFilter(outcomes=[Outcome.REVIEW], intents=intent or (), old=old)
+    with open_runtime(db=db, policy=policy, classifier=classifier) as runtime:
+        ReviewLoop(runtime, MessageFilter(open_spot_checks=True) if spot_checks else wanted, by=by).run()
+        remind_of_queued_work(runtime)
+
+
+@app.command("list")
+def list_queue(
+    old: Old = False,
+    spot_checks: SpotChecks = False,
+    intent: o.Intents = None,
+    urgency: o.OnlyUrgency = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="At most this many.")] = None,
+    db: o.Db = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """List the queue: most urgent first, old messages last."""
+    from triage.cli.review_loop import print_queue
+    from triage.cli.session import open_runtime
+    from triage.cli.terminal import print_json_array
+    from triage.pipeline.views import message_views
+    from triage.store import messages
+
+    wanted = messages.MessageFilter(
+        outcomes=() if spot_checks else [Outcome.REVIEW],
+        open_spot_checks=spot_checks,
+        intents=intent or (),
+        urgency=urgency,
+        old=old or None,
+    )
+    with open_runtime(db=db) as runtime, runtime.db.read() as tx:
+        queue = messages.most_urgent_first(tx, wanted, limit=limit)
+        if as_json:
+            pages = (queue[start : start + 500] for start in range(0, len(queue), 500))
+            print_json_array(view for page in pages for view in message_views(tx, page))
+        else:
+            print_queue(queue, hide_answer=spot_checks)
+
+
+@app.command()
+def approve(
+    ids: o.MessageIds, by: o.By, policy: o.PolicyFile = None, db: o.Db = None, as_json: o.AsJson = False
+) -> None:
+    """Accept the suggested intent."""
+    from triage.pipeline import review
+
+    _decide(
+        ids, lambda runtime, id_: review.approve(runtime, id_, by=by), as_json=as_json, db=db, policy=policy
+    )
+
+
+@app.command()
+def correct(
+    reference: o.MessageId,
+    by: o.By,
+    intents: Annotated[
+        list[str] | None, typer.Argument(metavar="INTENT...", help="One or more intents.")
+    ] = None,
+    intent: Annotated[list[str] | None, typer.Option("--intent", help="The same, as an option.")] = None,
+    policy: o.PolicyFile = None,
+    db: o.Db = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """File a message under the right intent, or several."""
+    from triage.pipeline import review
+
+    chosen = [name for typed in (*(intents or ()), *(intent or ())) for name in typed.split(",")]
+    _decide(
+        [reference],
+        lambda runtime, id_: review.correct(runtime, id_, chosen, by=by),
+        as_json=as_json,
+        db=db,
+        policy=policy,
+    )
+
+
+@app.command()
+def dismiss(
+    ids: o.MessageIds, by: o.By, policy: o.PolicyFile = None, db: o.Db = None, as_json: o.AsJson = False
+) -> None:
+    """Set messages aside. Nothing is deleted."""
+    from triage.pipeline import review
+
+    _decide(
+        ids, lambda runtime, id_: review.dismiss(runtime, id_, by=by), as_json=as_json, db=db, policy=policy
+    )
+
+
+@app.command()
+def reopen(
+    ids: o.MessageIds, by: o.By, policy: o.PolicyFile = None, db: o.Db = None, as_json: o.AsJson = False
+) -> None:
+    """Put messages back in review, whatever their outcome."""
+    from triage.pipeline import review
+
+    _decide(
+        ids, lambda runtime, id_: review.reopen(runtime, id_, by=by), as_json=as_json, db=db, policy=policy
+    )
+
+
+@app.command()
+def label(
+    reference: o.MessageId,
+    intent: Annotated[str, typer.Argument(help="The right intent.")],
+    by: o.By,
+    policy: o.PolicyFile = None,
+    db: o.Db = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Label a spot check."""
+    from triage.pipeline.review import label_spot_check
+
+    _decide(
+        [reference],
+        lambda runtime, id_: label_spot_check(runtime, id_, intent, by=by),
+        as_json=as_json,
+        db=db,
+        policy=policy,
+    )
+
+
+def _decide(
+    references: list[str], decide: Callable[["Runtime", int], "MessageRow"], *, as_json: bool, **flags: object
+) -> None:
+    from triage.cli.review_loop import describe_decision
+    from triage.cli.session import for_each, open_runtime, remind_of_queued_work
+    from triage.cli.terminal import print_json, say
+    from triage.pipeline.story import resolve_id
+    from triage.pipeline.views import message_views
+
+    def report(decided: list["MessageRow"]) -> None:
+        with runtime.db.read() as tx:
+            views = message_views(tx, decided)
+        if as_json:
+            print_json(views)
+        for view in () if as_json else views:
+            say(describe_decision(view))
+        remind_of_queued_work(runtime)
+
+    with open_runtime(create=False, **flags) as runtime:
+        for_each(references, lambda reference: decide(runtime, resolve_id(runtime, reference)), report)

@@ -1,0 +1,174 @@
+"""Reading files and working the queue with someone watching: progress, Ctrl-C and the summary."""
+
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TypeVar
+
+import typer
+
+from triage.cli.terminal import note, print_json, progress_bar, say
+from triage.core.actions import BUILTIN
+from triage.core.jobs import UNFINISHED
+from triage.core.text import counted, one_line
+from triage.intake.files import total_size
+from triage.intake.options import ReadOptions
+from triage.pipeline.dry_run import Forecast
+from triage.pipeline.duties import chores_for
+from triage.pipeline.files import FileReading
+from triage.pipeline.imports import ImportSummary
+from triage.pipeline.loose_ends import loose_ends
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.work.chores import in_background
+from triage.pipeline.work.worker import Worker
+from triage.store import jobs
+
+Key = TypeVar("Key", bound=str)
+
+INTERRUPTED = 130
+_SKIPPED = {"not_mail": ("file", "with no mail or rows"), "before_since": ("message", "from before --since")}
+
+
+def announce(runtime: Runtime, *, as_json: bool) -> None:
+    """Said before anything is read or sent. Building the parts here also shows a wrong setting at once."""
+    classifier, destination = runtime.classifier, runtime.destination
+    text_goes = "stays on" if classifier.location == "this machine" else "goes to"
+    tasks_go = "the built-in list" if destination.name == BUILTIN else destination.name
+    line = f"Classifier: {classifier.name} ({classifier.model}). Text {text_goes} {classifier.location}."
+    (note if as_json else say)(f"{line} Tasks go to {tasks_go}.")
+
+
+@contextmanager
+def reading(paths: Sequence[Path], options: ReadOptions) -> Iterator[FileReading]:
+    with progress_bar() as bar:
+        task = bar.add_task("Reading", total=total_size(paths) or None)
+        yield FileReading(
+            paths=paths,
+            options=options,
+            on_progress=lambda byte_count: bar.advance(task, byte_count),
+            on_problem=lambda line: note(one_line(line), style="yellow"),
+        )
+
+
+def work_until_stopped(runtime: Runtime) -> None:
+    worker = Worker(runtime)
+    with stopping_on_signal(worker), in_background(chores_for(runtime)):
+        worker.run()
+
+
+def work_until_idle(runtime: Runtime) -> bool:
+    """False if the user stopped it first."""
+    with runtime.db.read() as tx:
+        queued = sum(jobs.count_by_status(tx, UNFINISHED).values())
+    with progress_bar() as bar:
+        task = bar.add_task("Triaging", total=queued or None)
+        worker = Worker(runtime, on_progress=lambda ended: bar.advance(task, ended))
+        with stopping_on_signal(worker):
+            worker.run(once=True)
+    return not worker.was_stopped
+
+
+@contextmanager
+def stopping_on_signal(worker: Worker) -> Iterator[None]:
+    """The first Ctrl-C lets calls under way finish; a second ends the program at once."""
+
+    def restore() -> None:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+    def stop(_number: int, _frame: object) -> None:
+        worker.stop()
+        restore()
+
+    previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        restore()
+
+
+def describe_reading(read: int, duplicates: int) -> str:
+    return f"Read {counted(read, 'message')}: {counted(duplicates, 'duplicate')}, {read - duplicates:,} new."
+
+
+def describe_import(summary: ImportSummary) -> list[str]:
+    first = describe_reading(summary.read, summary.duplicates)
+    return [first, *describe_counts(summary.outcomes), *describe_actions(summary)]
+
+
+def describe_counts(counts: Mapping[Key, int]) -> list[str]:
+    return [f"  {name.replace('_', ' '):<18}{count:>8,}" for name, count in counts.items() if count]
+
+
+def describe_actions(summary: ImportSummary) -> list[str]:
+    lines = [
+        f"{name}: {', '.join(f'{count:,} {status}' for status, count in statuses.items())}."
+        for name, statuses in summary.actions.items()
+    ]
+    return [*lines, f"Model cost: ${summary.cost_usd:.4f}."] if summary.cost_usd else lines
+
+
+def report_forecast(
+    runtime: Runtime, forecast: Forecast, lines: Sequence[str], fields: Mapping[str, object], *, as_json: bool
+) -> None:
+    usage, classifier = forecast.usage, runtime.classifier
+    if as_json:
+        estimate = {"would_send": forecast.would_send, "estimated_cost_usd": round(usage.cost_usd, 6)}
+        print_json(
+            {
+                "dry_run": True,
+                **fields,
+                "classifier": classifier.name,
+                "location": classifier.location,
+                **estimate,
+            }
+        )
+        return
+    tokens = f" for about {usage.input_tokens + usage.output_tokens:,} tokens" if usage.input_tokens else ""
+    for line in lines:
+        say(line)
+    sent = counted(forecast.would_send, "message")
+    say(f"{sent} would be sent to {classifier.model} at {classifier.location}.")
+    say(f"Estimated cost: ${usage.cost_usd:.4f}{tokens}. This was a dry run: nothing was stored or sent.")
+
+
+def finish(
+    runtime: Runtime,
+    lines: Sequence[str],
+    fields: Mapping[str, object],
+    *,
+    as_json: bool,
+    files: FileReading | None = None,
+    completed: bool = True,
+) -> None:
+    """Print the summary and what is left to do, then exit with 1 if any of it needs an operator."""
+    ends = loose_ends(runtime)
+    unreadable, skipped = (files.unreadable, files.skipped) if files else ([], {})
+    if as_json:
+        left = {
+            "skipped": dict(skipped),
+            "unreadable": unreadable,
+            "next_steps": [asdict(end) for end in ends],
+        }
+        print_json({**fields, **left})
+    else:
+        for line in lines:
+            say(line)
+        for reason, count in skipped.items():
+            noun, why = _SKIPPED[reason]
+            say(f"Left out {counted(count, noun)} {why}.")
+        if unreadable:
+            say(f"{counted(len(unreadable), 'file')} could not be read; the reasons are above.", style="red")
+    for end in ends:
+        if end.needs_operator:
+            note(f"{end.what} {end.next_step}", style="red")
+        elif not as_json:
+            say(f"{end.what} {end.next_step}")
+    if not ends and not as_json:
+        say("Nothing waits. See the results with `triage tasks list` or `triage export`.")
+    if not completed:
+        note("Stopped. Nothing is lost: run the same command to go on.")
+        raise typer.Exit(INTERRUPTED)
+    raise typer.Exit(1 if unreadable or any(end.needs_operator for end in ends) else 0)

@@ -1,0 +1,5 @@
+"""`serve` and `users`."""
+
+import typer
+
+app = typer.Typer()

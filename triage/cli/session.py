@@ -1,0 +1,76 @@
+"""What a command opens before it works: settings, logs, policy and database."""
+
+import logging.handlers
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
+
+import typer
+
+from triage.cli.terminal import complain, note
+from triage.core.errors import ConfigError, Conflict, NotFound
+from triage.core.jobs import JobStatus
+from triage.pipeline.logs import LOGGER
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.settings import Settings, load_settings
+from triage.store import engines, jobs
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _AboveProgressBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time: while a bar shows, this is Rich's proxy, which prints above it.
+        sys.stderr.write(f"{record.getMessage()}\n")
+
+
+@contextmanager
+def open_runtime(*, create: bool = False, **flags: Any) -> Iterator[Runtime]:
+    """A command that stores new things may `create` the database; to the others a missing one is empty."""
+    settings = load_settings(**flags)
+    if not create and not engines.exists(settings.db):
+        settings = settings.model_copy(update={"db": engines.IN_MEMORY})
+    with logging_to(settings), closing(Runtime(settings)) as runtime:
+        yield runtime
+
+
+@contextmanager
+def logging_to(settings: Settings) -> Iterator[None]:
+    try:
+        path = settings.log_file
+        handler = logging.handlers.WatchedFileHandler(path, encoding="utf-8") if path else _AboveProgressBar()
+    except OSError as error:
+        problem = f"The log file {settings.log_file} cannot be opened ({error.strerror})."
+        raise ConfigError(problem, next_step="Check TRIAGE_LOG_FILE.") from None
+    watched = sys.stderr.isatty() and not settings.log_file
+    LOGGER.setLevel((settings.log_level or ("warning" if watched else "info")).upper())
+    LOGGER.addHandler(handler)
+    try:
+        yield
+    finally:
+        LOGGER.removeHandler(handler)
+        handler.close()
+
+
+def for_each(
+    items: Sequence[Item], act: Callable[[Item], Result], report: Callable[[list[Result]], None]
+) -> None:
+    """One item that cannot be done stops none of the others, but sets the exit status."""
+    results: list[Result] = []
+    status = 0
+    for item in items:
+        try:
+            results.append(act(item))
+        except (Conflict, NotFound) as error:
+            complain(error)
+            status = max(status, 2 if isinstance(error, NotFound) else 1)
+    report(results)
+    raise typer.Exit(status)
+
+
+def remind_of_queued_work(runtime: Runtime) -> None:
+    with runtime.db.read() as tx:
+        if jobs.count_by_status(tx, [JobStatus.PENDING])[JobStatus.PENDING]:
+            note("Work is queued. Unless a worker is running, run `triage work --once`.", style="dim")

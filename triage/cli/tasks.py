@@ -1,0 +1,63 @@
+"""`tasks`: the task list."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from triage.cli import options as o
+from triage.core.actions import TaskStatus
+
+if TYPE_CHECKING:
+    from triage.store.tables.actions import TaskRow
+
+app = typer.Typer(help="See tasks and mark them done.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_tasks(
+    status: Annotated[
+        list[TaskStatus] | None, typer.Option(case_sensitive=False, help="Only these; by default open.")
+    ] = None,
+    owner: Annotated[str | None, typer.Option(help="Only this owner's.")] = None,
+    db: o.Db = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """List tasks, the soonest due first."""
+    from triage.cli.session import open_runtime
+    from triage.cli.terminal import print_json_array, print_table, when
+    from triage.pipeline.views import task_view
+    from triage.store import tasks
+
+    with open_runtime(db=db) as runtime, runtime.db.read() as tx:
+        found = tasks.soonest_first(tx, status or [TaskStatus.OPEN], owner=owner)
+    if as_json:
+        print_json_array(map(task_view, found))
+        return
+    rows = ([t.id, when(t.due_at), t.priority, t.owner, t.title, t.message_id, t.destination] for t in found)
+    print_table(
+        ["ID", "Due", "Priority", "Owner", "Title", "Message", "In"], rows, empty="There are no such tasks."
+    )
+
+
+@app.command()
+def done(
+    ids: Annotated[list[int], typer.Argument(metavar="ID...", help="Tasks' ids.")],
+    by: o.By,
+    db: o.Db = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Mark tasks done. The contact's next message then makes a new task."""
+    from triage.cli.session import for_each, open_runtime
+    from triage.cli.terminal import print_json, say
+    from triage.core.text import counted
+    from triage.pipeline.tasks import mark_task
+    from triage.pipeline.views import task_view
+
+    def report(marked: list["TaskRow"]) -> None:
+        if as_json:
+            print_json([task_view(task) for task in marked])
+        else:
+            say(f"{counted(len(marked), 'task')} done.")
+
+    with open_runtime(db=db) as runtime:
+        for_each(ids, lambda task_id: mark_task(runtime, task_id, done=True, by=by), report)

@@ -1,0 +1,88 @@
+"""Writing to the terminal. A message's text is never markup, and its control characters never arrive."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Column, Table
+
+from triage.core.errors import ConfigError, TriageError
+from triage.core.text import clean, one_line
+
+# A pipe has no width to fit, and a cut or wrapped cell defeats grep.
+_PIPE_WIDTH = 400
+
+out = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def say(text: str = "", *, style: str | None = None) -> None:
+    out.print(clean(text), style=style, soft_wrap=True)
+
+
+def note(text: str, *, style: str | None = None) -> None:
+    """For the person watching, on standard error, so that results stay clean."""
+    err.print(clean(text), style=style, soft_wrap=True)
+
+
+def complain(error: TriageError) -> None:
+    note(f"Error: {one_line(str(error))}", style="red")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2, default=str))
+
+
+def print_json_array(items: Iterable[object]) -> None:
+    """One item a line, in constant memory."""
+    print("[", end="")
+    for index, item in enumerate(items):
+        print("," if index else "", json.dumps(item, ensure_ascii=False, default=str), sep="\n", end="")
+    print("\n]")
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "") -> None:
+    columns = (Column(header, overflow="fold") for header in headers)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*("" if cell is None else one_line(str(cell)) for cell in row))
+    out.print(table if table.row_count else empty)
+
+
+def print_fields(fields: Iterable[tuple[str, object]]) -> None:
+    grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for label, value in fields:
+        if value not in (None, ""):
+            grid.add_row(one_line(label, 24), clean(str(value)))
+    with out.capture() as captured:
+        out.print(grid)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def progress_bar() -> Progress:
+    """Shown on a terminal only. Lines printed through `err` appear above it."""
+    columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    return Progress(
+        *columns, console=err, transient=True, disable=not sys.stderr.isatty(), redirect_stdout=False
+    )
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise ConfigError(question, next_step="Add --yes to confirm.")
+    typer.confirm(question, abort=True, err=True)
+
+
+def when(moment: str | datetime | None) -> str:
+    """In the reader's own time zone."""
+    if not moment:
+        return ""
+    parsed = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+    return f"{parsed.astimezone():%Y-%m-%d %H:%M}"

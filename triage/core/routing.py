@@ -1,0 +1,59 @@
+"""From a classification to an outcome."""
+
+from collections.abc import Sequence
+
+from triage.core.classification import Classification
+from triage.core.message import Decision, Outcome
+from triage.core.policy import Policy
+from triage.core.risks import risk_in
+
+
+def route(
+    answer: Classification, text: str, policy: Policy, *, threshold: float, trusted: bool = False
+) -> Decision:
+    """`text` is the subject and new text; `trusted` means that the contact is on the allow list."""
+    if risk := risk_in(text):
+        return risk
+    if answer.suggested_action and (verdict := policy.verdict(answer.suggested_action)).blocked:
+        return to_review("blocked_suggestion", f"The model suggested a blocked action. {verdict.reason}")
+    if answer.intent not in policy.enabled_intents:
+        return to_review("unknown_intent", "The model chose an intent that the policy does not have.")
+    if answer.other_intents:
+        return to_review("several_intents", "The message has several intents.")
+    if answer.confidence < threshold:
+        # Rounded down, or 0.849 would read as "0.85 is under 0.85".
+        shown = int(answer.confidence * 100 + 1e-9) / 100
+        reason = f"Low confidence: {shown:.2f} for {answer.intent}, under the threshold of {threshold:.2f}."
+        return to_review("low_confidence", reason)
+    outcome = Outcome(policy.intents[answer.intent].outcome)
+    if outcome is Outcome.REVIEW:
+        return to_review("intent_needs_person", f"The policy sends the intent {answer.intent} to a person.")
+    if outcome is Outcome.DISMISSED and trusted:
+        return to_review("allow_list", f"It reads as {answer.intent}, but the contact is on the allow list.")
+    reason = f"Classified as {answer.intent} with confidence {answer.confidence:.2f}."
+    return Decision(outcome=outcome, rule="confident", reason=reason)
+
+
+def route_given(intent: str, text: str, policy: Policy) -> Decision:
+    """For a list whose intent the user stated, so that no model is asked."""
+    if risk := risk_in(text):
+        return risk
+    if intent not in policy.enabled_intents:
+        return to_review("unknown_intent", f"The policy no longer has the intent {intent}.")
+    outcome = Outcome(policy.intents[intent].outcome)
+    return Decision(outcome=outcome, rule="given_intent", reason=f"It was imported as {intent}.")
+
+
+def acts_on_intent(decision: Decision) -> bool:
+    """The intent's actions run only when the outcome is the intent's own."""
+    return decision.rule in ("confident", "given_intent", "intent_needs_person")
+
+
+def outcome_chosen_by_person(intents: Sequence[str], policy: Policy) -> Outcome:
+    """A person has looked, so an intent that asks for review is accepted."""
+    unwanted = all(policy.intents[name].outcome == "dismissed" for name in intents)
+    return Outcome.DISMISSED if unwanted else Outcome.ACCEPTED
+
+
+def to_review(rule: str, reason: str) -> Decision:
+    return Decision(outcome=Outcome.REVIEW, rule=rule, reason=reason)

@@ -1,0 +1,1 @@
+"""Messages that arrive by themselves: the webhook and the mailbox."""

@@ -1,0 +1,41 @@
+"""The types of job, and how each is asked for."""
+
+from triage.core.actions import ADD_NOTE, CLASSIFY, CREATE_TASK, DRAFT_REPLY, SAVE_DRAFT, SEND_REPLY
+from triage.core.message import digest
+from triage.store.jobs import NewJob
+from triage.store.tables.actions import ActionRow
+from triage.store.tables.messages import MessageRow
+
+DELIVER = "deliver"
+NOTIFY = "notify"
+
+JOB_TYPE_OF_ACTION = {
+    CREATE_TASK: DELIVER,
+    ADD_NOTE: DELIVER,
+    DRAFT_REPLY: DRAFT_REPLY,
+    SAVE_DRAFT: SAVE_DRAFT,
+    SEND_REPLY: SEND_REPLY,
+}
+
+
+def classify_job(message_id: int, version: int) -> NewJob:
+    """It answers for this version of the message only, so it can never replace a later decision."""
+    key = f"{CLASSIFY}:{message_id}:{version}"
+    return NewJob(key=key, type=CLASSIFY, message_id=message_id, payload={"version": version})
+
+
+def action_job(action: ActionRow, message: MessageRow) -> NewJob:
+    """The job for the action's next unfinished step."""
+    job_type = JOB_TYPE_OF_ACTION[action.name]
+    return NewJob(
+        key=f"{job_type}:{action.id}:{len(action.records)}",
+        type=job_type,
+        message_id=action.message_id,
+        action_id=action.id,
+        lane=contact_lane(message) if job_type == DELIVER else None,
+        run_after=action.not_before,
+    )
+
+
+def contact_lane(message: MessageRow) -> str:
+    return digest("contact", message.correspondent or message.conversation)

@@ -1,0 +1,14 @@
+"""The name under which a person's decision is recorded."""
+
+from triage.core.errors import ConfigError
+from triage.core.text import one_line
+from triage.pipeline.permissions import POLICY
+
+
+def person(name: str) -> str:
+    cleaned = one_line(name, 80)
+    if not cleaned or cleaned == POLICY:
+        raise ConfigError(
+            "A decision needs the name of the person who makes it.", next_step="Give --by NAME."
+        )
+    return cleaned

@@ -1,0 +1,110 @@
+"""Everything that the pipeline works with, wired in one place."""
+
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING
+
+from triage.core.classification import Classifier
+from triage.core.delivery import Destination
+from triage.core.errors import ConfigError
+from triage.core.policy import Policy
+from triage.core.policy_file import load_policy
+from triage.core.replies import Drafter
+from triage.pipeline import mail_accounts, wiring
+from triage.pipeline.logs import log
+from triage.pipeline.settings import Settings
+from triage.store.database import Clock, Database
+
+if TYPE_CHECKING:
+    from triage.destinations.smtp import Mailer
+
+
+class Runtime:
+    """Parts are built at first use; those passed in replace what the settings name."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        policy: Policy | None = None,
+        classifier: Classifier | None = None,
+        destination: Destination | None = None,
+        clock: Clock | None = None,
+        rng: Random | None = None,
+    ) -> None:
+        self.settings = settings
+        self.rng = rng or Random()
+        self.policy_problem: ConfigError | None = None
+        """Why the edited policy file was refused, while the last good one stays in force."""
+        self._policy_file = None if policy else settings.policy
+        self._stamps = self._file_stamps()
+        self.policy = policy or load_policy(settings.policy)
+        self._given_classifier = classifier
+        self._given_destination = destination
+        self._clock = clock
+
+    @cached_property
+    def db(self) -> Database:
+        return Database(self.settings.db, clock=self._clock)
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        return self._given_classifier or wiring.build_classifier(self.settings, self.policy)
+
+    @cached_property
+    def drafter(self) -> Drafter:
+        return wiring.build_drafter(self.settings, self.policy)
+
+    @cached_property
+    def destination(self) -> Destination:
+        return self._given_destination or wiring.build_destination(self.settings)
+
+    @property
+    def destination_name(self) -> str:
+        """Planning a task needs the name alone, so a reviewer's shell needs no CRM token."""
+        return self._given_destination.name if self._given_destination else self.settings.crm
+
+    @cached_property
+    def mailer(self) -> "Mailer":
+        return mail_accounts.build_mailer(self.settings)
+
+    def refresh(self) -> None:
+        """Take up an edited policy or a rotated model key. Long-running processes call this often."""
+        stamps = self._file_stamps()
+        if stamps == self._stamps:
+            return
+        self._stamps = stamps
+        try:
+            if self._policy_file:
+                self.policy = load_policy(self._policy_file)
+        except ConfigError as error:
+            self.policy_problem = error
+            log.error("policy_refused", error=str(error), next_step="The last good policy stays in force.")
+            return
+        self.policy_problem = None
+        self.forget_models()
+        log.info("policy_loaded", policy_version=self.policy.version)
+
+    def forget_models(self) -> None:
+        """They are built again, from the present policy, at their next use."""
+        for name in ("classifier", "drafter"):
+            vars(self).pop(name, None)
+
+    def link_to(self, message_id: int) -> str:
+        return f"{self.settings.public_url.rstrip('/')}/messages/{message_id}"
+
+    def close(self) -> None:
+        if "db" in vars(self):
+            self.db.close()
+
+    def _file_stamps(self) -> list[tuple[int, int] | None]:
+        return [_stamp(path) for path in (self._policy_file, self.settings.openai_api_key_file) if path]
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,0 +1,7 @@
+"""Where notices go, and who watches the worker."""
+
+from pydantic import BaseModel
+
+
+class AlertSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""The Celery broker."""
+
+from pydantic import BaseModel
+
+
+class BrokerSettings(BaseModel):
+    pass

@@ -1,0 +1,23 @@
+"""One step for each type of job."""
+
+from typing import Any
+
+from triage.core.actions import CLASSIFY, DRAFT_REPLY, SAVE_DRAFT, SEND_REPLY
+from triage.pipeline.job_types import DELIVER, NOTIFY
+from triage.pipeline.steps.base import Step
+from triage.pipeline.steps.classify import Classify
+from triage.pipeline.steps.deliver import Deliver
+from triage.pipeline.steps.draft import DraftReply
+from triage.pipeline.steps.notify import Notify
+from triage.pipeline.steps.save_draft import SaveDraft
+from triage.pipeline.steps.send import SendReply
+
+# In order of claiming: a draft that a person waits for goes before a backlog of classification.
+STEPS: dict[str, type[Step[Any, Any]]] = {
+    NOTIFY: Notify,
+    SEND_REPLY: SendReply,
+    SAVE_DRAFT: SaveDraft,
+    DELIVER: Deliver,
+    DRAFT_REPLY: DraftReply,
+    CLASSIFY: Classify,
+}

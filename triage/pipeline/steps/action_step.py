@@ -1,0 +1,53 @@
+"""What the steps that perform an action share: the policy is asked again just before each runs."""
+
+from abc import abstractmethod
+
+from triage.core.actions import ActionStatus
+from triage.core.errors import PermanentFailure, ServiceError, UnclearResult
+from triage.core.policy import Permission, Policy
+from triage.pipeline.actions import apply_verdict, set_status
+from triage.pipeline.permissions import record_verdict, verdict_on
+from triage.pipeline.replies import content_hash
+from triage.pipeline.steps.base import Plan, Postponed, Result, Step
+from triage.store import actions
+from triage.store.tables.actions import ActionRow
+from triage.store.tables.jobs import JobRow
+from triage.store.tables.messages import MessageRow
+from triage.store.transaction import Transaction
+
+
+class ActionStep(Step[Plan, Result]):
+    def load(self, tx: Transaction, job: JobRow) -> Plan | None:
+        action = tx.get(ActionRow, job.action_id, lock=True)
+        if action.status is not ActionStatus.PENDING:
+            return None
+        message = tx.get(MessageRow, action.message_id)
+        verdict = verdict_on(self.runtime, message, action.name)
+        record_verdict(tx, self.runtime, verdict, message_id=message.id, action_id=action.id)
+        if verdict.blocked or (verdict.permission is Permission.NEEDS_APPROVAL and not action.approved_by):
+            apply_verdict(tx, self.runtime, action, verdict)
+            return None
+        if action.approved_by and action.approved_content != content_hash(action):
+            raise PermanentFailure(
+                "The text or recipient is not what was approved.",
+                error_class="not_as_approved",
+                next_step="Rewrite the reply and approve it again.",
+            )
+        wait_for_room(tx, self.runtime.policy, action.name, action.key)
+        return self.plan(tx, job, action, message)
+
+    @abstractmethod
+    def plan(self, tx: Transaction, job: JobRow, action: ActionRow, message: MessageRow) -> Plan:
+        """The rest of `load`, for an action that may run."""
+
+    def give_up(self, tx: Transaction, job: JobRow, error: ServiceError) -> None:
+        action = tx.get(ActionRow, job.action_id, lock=True)
+        if action.status is ActionStatus.PENDING:
+            status = ActionStatus.UNKNOWN if isinstance(error, UnclearResult) else ActionStatus.FAILED
+            set_status(tx, action, status, by="worker", last_error=error.problem)
+
+
+def wait_for_room(tx: Transaction, policy: Policy, name: str, key: str) -> None:
+    cap = policy.actions[name].max_per_hour
+    if cap is not None and (room_at := actions.take_turn(tx, name, key, per_hour=cap)):
+        raise Postponed(f"{name} has reached the policy's max_per_hour of {cap}.", until=room_at)

@@ -1,0 +1,82 @@
+"""What every kind of job has: load, call and commit."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from triage.core.errors import LeaseTooShort, ServiceError, TriageError
+from triage.pipeline.runtime import Runtime
+from triage.store.tables.jobs import JobRow
+from triage.store.transaction import Transaction
+
+Plan = TypeVar("Plan")
+Result = TypeVar("Result")
+
+MODEL, CRM, SMTP = "model", "crm", "smtp"
+
+
+class Postponed(TriageError):
+    """The job must not run before `until`; nothing is spent."""
+
+    def __init__(self, problem: str, *, until: datetime, next_step: str = "It goes on by itself.") -> None:
+        super().__init__(problem, next_step=next_step)
+        self.until = until
+
+
+@dataclass(slots=True)
+class Lease:
+    """A calling thread's view of its lease. The coordinator moves `ends` with each committed renewal."""
+
+    ends: float
+    """On the clock of `time.monotonic`."""
+
+    def require(self, seconds: float) -> None:
+        if self.ends - time.monotonic() < seconds:
+            raise LeaseTooShort("Too little of the lease was left to start a write.")
+
+
+class Step(ABC, Generic[Plan, Result]):
+    service: str
+    """Steps that share a service are paused and slowed together."""
+    failures_may_have_written = True
+    """Whether a temporary failure, such as a timeout, can hide a write that landed."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+
+    @property
+    def external_service(self) -> str:
+        """The name that logs and metrics give to what this step calls."""
+        return self.service
+
+    @property
+    def batch_size(self) -> int:
+        return 1
+
+    @abstractmethod
+    def load(self, tx: Transaction, job: JobRow) -> Plan | None:
+        """Read what the call needs and reserve its budget. None means that nothing is left to do."""
+
+    @abstractmethod
+    def call(self, plan: Plan, lease: Lease) -> Result:
+        """Runs in a pool thread: no database, and at most one outside write."""
+
+    def call_many(self, plans: Sequence[Plan], lease: Lease) -> list[Result]:
+        return [self.call(plan, lease) for plan in plans]
+
+    @abstractmethod
+    def commit(self, tx: Transaction, job: JobRow, plan: Plan, result: Result) -> None: ...
+
+    @abstractmethod
+    def give_up(self, tx: Transaction, job: JobRow, error: ServiceError) -> None:
+        """The job has failed for good: leave its message or action where a person will see it."""
+
+    def refund(self, tx: Transaction, plan: Plan, error: TriageError) -> None:
+        """The call failed: give back what `load` reserved."""
+
+    def wants_last_look(self) -> bool:
+        """After the last attempt, run once more only to look for a write that may have landed."""
+        return False

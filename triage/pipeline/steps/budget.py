@@ -1,0 +1,36 @@
+"""The daily cap on model spend: a call's estimate is reserved before it and corrected after it."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from triage.core.errors import ServiceError, ServiceRefused, TriageError
+from triage.core.policy import Policy
+from triage.core.usage import NO_USAGE, Usage
+from triage.store import spend
+from triage.store.transaction import Transaction
+
+BUDGET_SPENT = "budget_spent"
+
+
+@dataclass(frozen=True, slots=True)
+class Reservation:
+    day: date
+    cost_usd: float
+
+    def settle(self, tx: Transaction, used: Usage) -> None:
+        if self.cost_usd or used != NO_USAGE:
+            spend.settle(tx, self.day, used, reserved_usd=self.cost_usd)
+
+    def settle_failure(self, tx: Transaction, error: TriageError) -> None:
+        self.settle(tx, error.usage if isinstance(error, ServiceError) else NO_USAGE)
+
+
+def reserve(tx: Transaction, policy: Policy, estimate: Usage) -> Reservation:
+    cap = policy.budget.daily_usd
+    if estimate.cost_usd and not spend.reserve_within_cap(tx, estimate.cost_usd, cap=cap):
+        raise ServiceRefused(
+            f"Today's model budget of ${cap:g} is spent.",
+            error_class=BUDGET_SPENT,
+            next_step="Raise budget.daily_usd in the policy, or wait until midnight UTC; the messages wait.",
+        )
+    return Reservation(tx.now.date(), estimate.cost_usd)

@@ -1,0 +1,171 @@
+"""Classify a message, route it, and plan its actions."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from triage.core.actions import CLASSIFY
+from triage.core.classification import Classification, Classifier, Inquiry, Urgency, grounded
+from triage.core.errors import ServiceError, TriageError
+from triage.core.gates import inquiry_from, is_trusted
+from triage.core.message import Message
+from triage.core.policy import Permission
+from triage.core.routing import acts_on_intent, route, route_given, to_review
+from triage.pipeline.actions import Request, create_action
+from triage.pipeline.job_types import classify_job
+from triage.pipeline.outcomes import set_outcome
+from triage.pipeline.permissions import POLICY, record_verdict
+from triage.pipeline.planning import plan_actions
+from triage.pipeline.steps.action_step import wait_for_room
+from triage.pipeline.steps.base import MODEL, Lease, Step
+from triage.pipeline.steps.budget import Reservation, reserve
+from triage.store import actions, messages
+from triage.store.tables.jobs import JobRow
+from triage.store.tables.messages import MessageRow
+from triage.store.transaction import Transaction
+
+_URGENCY_RANK = {Urgency.HIGH: 0, Urgency.NORMAL: 1, Urgency.LOW: 2}
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Question:
+    classifier: Classifier
+    message: Message
+    inquiry: Inquiry
+    reservation: Reservation
+
+
+class Classify(Step[Question, Classification]):
+    service = MODEL
+
+    @property
+    def external_service(self) -> str:
+        return self.runtime.classifier.name
+
+    @property
+    def batch_size(self) -> int:
+        return self.runtime.classifier.batch_size
+
+    def load(self, tx: Transaction, job: JobRow) -> Question | None:
+        row = _if_unchanged(tx, job)
+        if row is None:
+            return None
+        if row.given_intent:
+            self._file_as_given(tx, row, row.given_intent)
+            return None
+        policy = self.runtime.policy
+        verdict = policy.verdict(CLASSIFY)
+        if verdict.permission is not Permission.ALLOWED:
+            decision = to_review("classify_not_allowed", f"No model may read it. {verdict.reason}")
+            self._refuse(tx, set_outcome(tx, self.runtime, row, decision, by=POLICY), CLASSIFY)
+            return None
+        wait_for_room(tx, policy, CLASSIFY, job.key)
+        classifier, message = self.runtime.classifier, messages.message_of(row)
+        inquiry = inquiry_from(message, policy)
+        reservation = reserve(tx, policy, classifier.estimate(inquiry))
+        record_verdict(tx, self.runtime, verdict, message_id=row.id)
+        return Question(classifier=classifier, message=message, inquiry=inquiry, reservation=reservation)
+
+    def call(self, plan: Question, lease: Lease) -> Classification:
+        return self.call_many([plan], lease)[0]
+
+    def call_many(self, plans: Sequence[Question], lease: Lease) -> list[Classification]:
+        inquiries = [plan.inquiry for plan in plans]
+        answers = plans[0].classifier.classify_many(inquiries)
+        return [_named(grounded(answer, inquiry)) for answer, inquiry in zip(answers, inquiries, strict=True)]
+
+    def commit(self, tx: Transaction, job: JobRow, plan: Question, result: Classification) -> None:
+        plan.reservation.settle(tx, result.usage)
+        _record_answer(tx, job, plan.classifier, result)
+        row = _if_unchanged(tx, job)
+        if row is None:
+            return
+        policy = self.runtime.policy
+        text = f"{plan.message.subject}\n{plan.message.text}"
+        threshold = policy.review.min_confidence
+        decision = route(result, text, policy, threshold=threshold, trusted=is_trusted(plan.message, policy))
+        answer = _columns(row, plan.classifier, result)
+        message = set_outcome(tx, self.runtime, row, decision, by=plan.classifier.name, **answer)
+        if result.suggested_action:
+            self._refuse(tx, message, result.suggested_action)
+        plan_actions(tx, self.runtime, message, [result.intent] if acts_on_intent(decision) else [])
+
+    def refund(self, tx: Transaction, plan: Question, error: TriageError) -> None:
+        plan.reservation.settle_failure(tx, error)
+
+    def give_up(self, tx: Transaction, job: JobRow, error: ServiceError) -> None:
+        row = tx.get(MessageRow, job.message_id, lock=True)
+        if job.key == classify_job(row.id, row.version).key:
+            decision = to_review("classification_failed", f"The classification failed. {error.problem}")
+            set_outcome(tx, self.runtime, row, decision, by="worker")
+
+    def _file_as_given(self, tx: Transaction, row: MessageRow, intent: str) -> None:
+        decision = route_given(intent, f"{row.subject}\n{row.text}", self.runtime.policy)
+        message = set_outcome(tx, self.runtime, row, decision, by="import")
+        plan_actions(tx, self.runtime, message, [intent] if acts_on_intent(decision) else [])
+
+    def _refuse(self, tx: Transaction, message: MessageRow, name: str) -> None:
+        """Keep the verdict on an action that is not performed; a blocked one is kept as an action too."""
+        verdict = self.runtime.policy.verdict(name)
+        if verdict.blocked and all(action.name != name for action in actions.of_message(tx, message.id)):
+            create_action(tx, self.runtime, message, Request(name=name, follows="suggestion"))
+        else:
+            record_verdict(tx, self.runtime, verdict, message_id=message.id)
+
+
+def _if_unchanged(tx: Transaction, job: JobRow) -> MessageRow | None:
+    row = tx.get(MessageRow, job.message_id, lock=True)
+    return row if row.version == json.loads(job.payload)["version"] and not row.erased_at else None
+
+
+def _named(answer: Classification) -> Classification:
+    """Names go into events and logs, where a model's free text must not."""
+
+    def name(text: str) -> str:
+        return text if _NAME.fullmatch(text) else "unlisted"
+
+    return replace(
+        answer,
+        intent=name(answer.intent),
+        other_intents=tuple(map(name, answer.other_intents)),
+        suggested_action=answer.suggested_action and name(answer.suggested_action),
+    )
+
+
+def _record_answer(tx: Transaction, job: JobRow, classifier: Classifier, answer: Classification) -> None:
+    tx.record(
+        "classified",
+        actor=classifier.name,
+        message_id=job.message_id,
+        job_id=job.id,
+        model=classifier.model,
+        prompt=classifier.prompt,
+        intent=answer.intent,
+        confidence=answer.confidence,
+        input_tokens=answer.usage.input_tokens,
+        output_tokens=answer.usage.output_tokens,
+        cost_usd=answer.usage.cost_usd,
+    )
+
+
+def _columns(row: MessageRow, classifier: Classifier, answer: Classification) -> dict[str, object]:
+    return {
+        "intent": answer.intent,
+        "suggested_intent": answer.intent,
+        "other_intents": list(answer.other_intents),
+        "confidence": answer.confidence,
+        "urgency": answer.urgency,
+        "urgency_rank": _URGENCY_RANK[answer.urgency],
+        "summary": answer.summary,
+        "evidence": answer.evidence,
+        "language": answer.language,
+        "company": row.company or answer.company or "",
+        "phone": row.phone or answer.phone or "",
+        "suggested_action": answer.suggested_action,
+        "classifier": classifier.fingerprint,
+        "input_tokens": row.input_tokens + answer.usage.input_tokens,
+        "output_tokens": row.output_tokens + answer.usage.output_tokens,
+        "cost_usd": row.cost_usd + answer.usage.cost_usd,
+    }

@@ -1,0 +1,65 @@
+"""Draft a reply."""
+
+from dataclasses import dataclass
+
+from triage.core.delivery import Record
+from triage.core.errors import TriageError
+from triage.core.gates import inquiry_from
+from triage.core.replies import Draft, Drafter, DraftRequest
+from triage.core.text import clean
+from triage.pipeline.actions import finish
+from triage.pipeline.replies import offer_draft
+from triage.pipeline.steps.action_step import ActionStep
+from triage.pipeline.steps.base import MODEL, Lease
+from triage.pipeline.steps.budget import Reservation, reserve
+from triage.store import messages
+from triage.store.tables.actions import ActionRow
+from triage.store.tables.jobs import JobRow
+from triage.store.tables.messages import MessageRow
+from triage.store.transaction import Transaction
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Commission:
+    drafter: Drafter
+    request: DraftRequest
+    reservation: Reservation
+
+
+class DraftReply(ActionStep[Commission, Draft]):
+    service = MODEL
+    failures_may_have_written = False
+
+    def plan(self, tx: Transaction, job: JobRow, action: ActionRow, message: MessageRow) -> Commission:
+        drafter, policy = self.runtime.drafter, self.runtime.policy
+        request = DraftRequest(
+            inquiry=inquiry_from(messages.message_of(message), policy),
+            intent=action.intent or message.intent or "other",
+            language=message.language,
+            contact_name=message.contact_name,
+        )
+        reservation = reserve(tx, policy, drafter.estimate(request))
+        return Commission(drafter=drafter, request=request, reservation=reservation)
+
+    def call(self, plan: Commission, lease: Lease) -> Draft:
+        return plan.drafter.draft(plan.request)
+
+    def commit(self, tx: Transaction, job: JobRow, plan: Commission, result: Draft) -> None:
+        plan.reservation.settle(tx, result.usage)
+        if tx.get(MessageRow, job.message_id, lock=True).erased_at:
+            return
+        action = tx.update(
+            tx.get(ActionRow, job.action_id, lock=True), ActionRow, text=clean(result.text).strip()
+        )
+        tx.record(
+            "drafted",
+            actor=plan.drafter.model,
+            message_id=job.message_id,
+            action_id=action.id,
+            prompt=plan.drafter.prompt,
+            cost_usd=result.usage.cost_usd,
+        )
+        offer_draft(tx, self.runtime, finish(tx, self.runtime, action, Record(id="")))
+
+    def refund(self, tx: Transaction, plan: Commission, error: TriageError) -> None:
+        plan.reservation.settle_failure(tx, error)

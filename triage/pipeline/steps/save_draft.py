@@ -1,0 +1,5 @@
+from triage.pipeline.steps.send import SendReply
+
+
+class SaveDraft(SendReply):
+    pass

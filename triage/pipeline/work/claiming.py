@@ -1,0 +1,66 @@
+"""Which jobs a worker takes next."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from triage.core.jobs import CRASHES_BEFORE_RUNNING_ALONE
+from triage.pipeline.work.execution import Loaded, load
+from triage.pipeline.work.failures import AnyStep
+from triage.pipeline.work.pool import CallPool, Flight
+from triage.store import jobs, services
+from triage.store.transaction import Transaction
+
+# A local model is bound by the processor: one batch runs while the last is being committed.
+MAX_BATCHES = 2
+
+
+@dataclass(slots=True)
+class Claim:
+    jobs: int = 0
+    batches: list[list[Loaded]] = field(default_factory=list)
+    """The claimed jobs that need a call, one list for each call."""
+
+
+def claim_work(
+    tx: Transaction,
+    steps: Mapping[str, AnyStep],
+    pool: CallPool,
+    flights: Collection[Flight],
+    *,
+    lease: timedelta,
+) -> Claim:
+    """A paused service gets one job as a probe. A job that has killed workers runs with no neighbour."""
+    claim = Claim()
+    if any(flight.batch[0].job.crashes >= CRASHES_BEFORE_RUNNING_ALONE for flight in flights):
+        return claim
+    states = services.states(tx)
+    waiting = {name for name, state in states.items() if state.wait_until and state.wait_until > tx.now}
+    ready = {job_type: step for job_type, step in steps.items() if step.service not in waiting}
+    suspects = jobs.suspects_due(tx) & ready.keys()
+    if suspects:
+        ready = {} if flights else {min(suspects): ready[min(suspects)]}
+
+    calls: Counter[str] = Counter()
+    for job_type, step in ready.items():
+        is_probe = step.service in states and states[step.service].paused_at is not None
+        slots, size = _room(step, pool, single=is_probe or bool(suspects))
+        if (slots := slots - calls[step.service]) <= 0:
+            continue
+        claimed = jobs.claim(tx, job_type, limit=slots * size, lease=lease, alone=bool(suspects))
+        loaded = [work for job in claimed if (work := load(tx, step, job, is_probe=is_probe))]
+        batches = [loaded[start : start + size] for start in range(0, len(loaded), size)]
+        calls[step.service] += len(batches)
+        claim.jobs += len(claimed)
+        claim.batches += batches
+    return claim
+
+
+def _room(step: AnyStep, pool: CallPool, *, single: bool) -> tuple[int, int]:
+    """How many more calls the step may start, and how many jobs each may take."""
+    if single:
+        return 1 - pool.busy(step.service), 1
+    if step.batch_size > 1:
+        return min(pool.free_slots(step.service), MAX_BATCHES - pool.busy(step.service)), step.batch_size
+    return pool.free_slots(step.service), 1

@@ -1,0 +1,121 @@
+"""The three parts of running a job, for any kind of worker: load, call, commit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from triage.core.errors import StoreUnavailable, TriageError
+from triage.core.jobs import JobStatus
+from triage.pipeline.logs import log_on_commit
+from triage.pipeline.steps.base import Lease
+from triage.pipeline.work.failures import AnyStep, as_triage_error, record_failure
+from triage.store import jobs, services
+from triage.store.database import Database
+from triage.store.tables.jobs import JobRow
+from triage.store.transaction import Transaction
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Loaded:
+    step: AnyStep
+    job: JobRow
+    plan: Any
+    is_probe: bool = False
+    """Its service is paused, and resumes if this job succeeds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Called:
+    loaded: Loaded
+    result: Any = None
+    error: TriageError | None = None
+
+
+def load(tx: Transaction, step: AnyStep, job: JobRow, *, is_probe: bool = False) -> Loaded | None:
+    """None means that the job has been dealt with and needs no call."""
+    try:
+        plan = step.load(tx, job)
+    except sa.exc.DBAPIError:
+        raise
+    except Exception as error:
+        record_failure(tx, step, job, as_triage_error(error, job))
+        return None
+    if plan is None:
+        jobs.release_if_leased(tx, job, JobStatus.DONE)
+        return None
+    return Loaded(step=step, job=job, plan=plan, is_probe=is_probe)
+
+
+def call(batch: Sequence[Loaded], lease: Lease) -> list[Called]:
+    try:
+        results = batch[0].step.call_many([loaded.plan for loaded in batch], lease)
+    except Exception as error:
+        if len(batch) > 1:
+            # One bad message must not fail those that share its batch.
+            return [called for loaded in batch for called in call([loaded], lease)]
+        return [Called(batch[0], error=as_triage_error(error, batch[0].job))]
+    return [Called(loaded, result) for loaded, result in zip(batch, results, strict=True)]
+
+
+def commit_group(db: Database, group: Sequence[Called]) -> None:
+    """One transaction for all. If one result cannot be committed, it fails alone."""
+    try:
+        with db.write() as tx:
+            _commit(tx, group)
+    except StoreUnavailable:
+        raise
+    except Exception as error:
+        if len(group) > 1:
+            for called in group:
+                commit_group(db, [called])
+            return
+        with db.write() as tx:
+            _commit(tx, [Called(group[0].loaded, error=as_triage_error(error, group[0].loaded.job))])
+
+
+def _commit(tx: Transaction, group: Sequence[Called]) -> None:
+    """A result whose lease has passed to another worker is dropped."""
+    held = jobs.still_leased(tx, [called.loaded.job for called in group])
+    succeeded: set[str] = set()
+    for called in group:
+        step, job = called.loaded.step, called.loaded.job
+        if (job.id, job.lease_token) not in held:
+            next_step = "Another worker has taken the job over."
+            log_on_commit(tx, "warning", "lease_lost", job_id=job.id, type=job.type, next_step=next_step)
+        elif called.error:
+            step.refund(tx, called.loaded.plan, called.error)
+            record_failure(tx, step, job, called.error)
+        else:
+            _succeed(tx, called)
+            succeeded.add(step.service)
+    for service in sorted(succeeded):
+        services.change(tx, service, last_success_at=tx.now)
+
+
+def resume(tx: Transaction, service: str) -> None:
+    if services.resume_if_paused(tx, service):
+        tx.record("service_resumed", actor="worker", service=service)
+        log_on_commit(tx, "info", "service_resumed", external_service=service)
+
+
+def _succeed(tx: Transaction, called: Called) -> None:
+    step, job = called.loaded.step, called.loaded.job
+    attempts = min(job.attempts + 1, job.max_attempts)
+    jobs.release_if_leased(tx, job, JobStatus.DONE, attempts=attempts)
+    step.commit(tx, job, called.loaded.plan, called.result)
+    if called.loaded.is_probe:
+        resume(tx, step.service)
+    log_on_commit(
+        tx,
+        "info",
+        "job_done",
+        message_id=job.message_id,
+        job_id=job.id,
+        type=job.type,
+        step=job.type,
+        status=JobStatus.DONE,
+        attempts=attempts,
+        external_service=step.external_service,
+    )

@@ -1,0 +1,150 @@
+"""One coordinating thread claims, loads, renews leases and commits in groups; a pool makes the calls."""
+
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from typing import TypeVar
+
+from triage.core.errors import StoreUnavailable
+from triage.pipeline.logs import log
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.steps import STEPS
+from triage.pipeline.steps.base import Lease
+from triage.pipeline.work import execution
+from triage.pipeline.work.claiming import claim_work
+from triage.pipeline.work.pool import CallPool, Flight
+from triage.pipeline.work.upkeep import keep_up, work_is_imminent
+from triage.store import jobs, services
+from triage.store.tables.jobs import JobRow
+
+T = TypeVar("T")
+
+POLL_SECONDS = 0.2
+UPKEEP_SECONDS = 1.0
+STOP_GRACE_SECONDS = 10.0
+PATIENCE_SECONDS = 20.0
+"""How long a run that is meant to end waits for a throttling service or an absent database."""
+
+
+class Worker:
+    def __init__(
+        self, runtime: Runtime, *, on_progress: Callable[[int], object] = lambda jobs_ended: None
+    ) -> None:
+        self._runtime = runtime
+        self._on_progress = on_progress
+        self._steps = {job_type: step(runtime) for job_type, step in STEPS.items()}
+        self._lease = timedelta(seconds=runtime.settings.lease_seconds)
+        self._pool = CallPool(runtime.settings.concurrency)
+        self._flights: set[Flight] = set()
+        self._uncommitted: list[Flight] = []
+        self._stopping = threading.Event()
+        self._upkeep_at = 0.0
+        self._last_success = time.monotonic()
+        self._store_down_since: float | None = None
+
+    def stop(self) -> None:
+        """Claim no more, and let the calls under way finish. Safe from any thread or a signal handler."""
+        self._stopping.set()
+
+    @property
+    def was_stopped(self) -> bool:
+        return self._stopping.is_set()
+
+    def run(self, *, once: bool = False, linger: bool = True) -> None:
+        """With `once`, end when nothing is due; with `linger` too, wait for what is due within seconds."""
+        self._prepare()
+        with self._runtime.db.write() as tx:
+            services.probe_now(tx)
+        try:
+            timeout = 0.0
+            while not self._stopping.is_set():
+                self._uncommitted += self._pool.collect(timeout)
+                self._prepare()
+                claimed = self._guarded(self._turn, give_up=once)
+                timeout = 0.0 if claimed and not self._flights else POLL_SECONDS
+                at_rest = once and claimed == 0 and not self._flights
+                if at_rest and self._guarded(lambda: self._is_idle(linger), give_up=True):
+                    return
+            self._wind_down()
+        finally:
+            self._pool.close()
+
+    def _prepare(self) -> None:
+        """Models take seconds to build, so never inside a transaction."""
+        self._runtime.refresh()
+        _ = self._runtime.classifier, self._runtime.destination
+
+    def _turn(self) -> int:
+        """Commit what has returned and claim what there is room for. Returns how many jobs were claimed."""
+        self._commit_returned()
+        if time.monotonic() >= self._upkeep_at:
+            self._upkeep()
+        lease_ends = time.monotonic() + self._lease.total_seconds()
+        with self._runtime.db.write() as tx:
+            claim = claim_work(tx, self._steps, self._pool, self._flights, lease=self._lease)
+        for batch in claim.batches:
+            flight = Flight(batch, Lease(lease_ends))
+            self._flights.add(flight)
+            self._pool.submit(flight)
+        self._on_progress(claim.jobs - sum(map(len, claim.batches)))
+        return claim.jobs
+
+    def _commit_returned(self) -> None:
+        group = [called for flight in self._uncommitted for called in flight.results]
+        if not group:
+            return
+        execution.commit_group(self._runtime.db, group)
+        self._flights.difference_update(self._uncommitted)
+        self._uncommitted = []
+        if any(called.error is None for called in group):
+            self._last_success = time.monotonic()
+        self._on_progress(len(group))
+
+    def _upkeep(self) -> None:
+        started = time.monotonic()
+        with self._runtime.db.write() as tx:
+            held = jobs.renew(tx, self._leased_jobs(), self._lease)
+            keep_up(tx, self._runtime, self._steps)
+        for flight in self._flights:
+            if all((loaded.job.id, loaded.job.lease_token) in held for loaded in flight.batch):
+                flight.lease.ends = started + self._lease.total_seconds()
+        self._upkeep_at = started + min(UPKEEP_SECONDS, self._lease.total_seconds() / 8)
+
+    def _is_idle(self, linger: bool) -> bool:
+        with self._runtime.db.write() as tx:
+            keep_up(tx, self._runtime, self._steps)
+            patient = time.monotonic() - self._last_success < PATIENCE_SECONDS
+            return not work_is_imminent(
+                tx, self._steps, linger=linger, wait_out_throttling=linger and patient
+            )
+
+    def _wind_down(self) -> None:
+        deadline = time.monotonic() + STOP_GRACE_SECONDS
+        while self._flights and time.monotonic() < deadline:
+            self._uncommitted += self._pool.collect(POLL_SECONDS)
+            self._commit_returned()
+            self._upkeep()
+        if self._flights:
+            for flight in self._flights:
+                flight.lease.ends = 0
+            # The next run then takes these jobs up at once, as it would after a crash.
+            with self._runtime.db.write() as tx:
+                jobs.renew(tx, self._leased_jobs(), timedelta(0))
+
+    def _guarded(self, work: Callable[[], T], *, give_up: bool) -> T | None:
+        """Ride out a database that is away. Results wait in memory, and are committed when it is back."""
+        try:
+            result = work()
+        except StoreUnavailable as error:
+            if self._store_down_since is None:
+                self._store_down_since = time.monotonic()
+                log.error("store_unavailable", error=error.problem, next_step="The worker keeps trying.")
+            elif give_up and time.monotonic() - self._store_down_since > PATIENCE_SECONDS:
+                raise
+            return None
+        self._store_down_since = None
+        return result
+
+    def _leased_jobs(self) -> list[JobRow]:
+        return [loaded.job for flight in self._flights for loaded in flight.batch]

@@ -1,0 +1,72 @@
+"""What is known of conversations: their threads, their dates, and whether we have answered."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+import sqlalchemy as sa
+
+from triage.core.actions import SEND_REPLY, ActionStatus
+from triage.core.message import NotALead
+from triage.store.tables.actions import actions
+from triage.store.tables.messages import messages, thread_links
+from triage.store.transaction import Transaction
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    conversation: str
+    first: datetime
+    last: datetime
+
+
+def by_link(tx: Transaction, links: Collection[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    remaining = iter(links)
+    while some := list(islice(remaining, 5000)):
+        rows = tx.execute(thread_links.select().where(thread_links.c.link.in_(some)))
+        found |= dict(rows.all())
+    return found
+
+
+def add_links(tx: Transaction, links: Mapping[str, str]) -> None:
+    if links:
+        rows = [{"link": link, "conversation": conversation} for link, conversation in links.items()]
+        tx.execute(tx.upsert(thread_links).on_conflict_do_nothing(), rows)
+
+
+def spans(
+    tx: Transaction, correspondents: Collection[str], *, start: datetime, end: datetime
+) -> dict[str, list[Span]]:
+    """For each correspondent, when each of their conversations was active between the two dates."""
+    column = messages.c
+    query = (
+        sa.select(
+            column.correspondent,
+            column.conversation,
+            sa.func.min(column.received_at),
+            sa.func.max(column.received_at),
+        )
+        .where(column.correspondent.in_(correspondents), column.received_at.between(start, end))
+        .group_by(column.correspondent, column.conversation)
+    )
+    found: dict[str, list[Span]] = {}
+    for correspondent, conversation, first, last in tx.execute(query):
+        found.setdefault(correspondent, []).append(Span(conversation, first, last))
+    return found
+
+
+def answered_at(tx: Transaction, conversations: Collection[str]) -> dict[str, datetime]:
+    """When we last wrote in each conversation that we have answered, from a mail program or from here."""
+    inside = messages.c.conversation.in_(conversations)
+    sent_mail = sa.select(messages.c.conversation, messages.c.received_at).where(
+        inside, messages.c.rule == NotALead.OWN_MAIL.value
+    )
+    sent_replies = (
+        sa.select(messages.c.conversation, actions.c.finished_at)
+        .join_from(messages, actions)
+        .where(inside, actions.c.name == SEND_REPLY, actions.c.status == ActionStatus.DONE)
+    )
+    answers = sorted([*tx.execute(sent_mail), *tx.execute(sent_replies)], key=lambda answer: answer[1])
+    return dict(answers)

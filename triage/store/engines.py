@@ -1,0 +1,95 @@
+"""Connection settings for SQLite and PostgreSQL."""
+
+import json
+import sqlite3
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from triage.core.errors import ConfigError
+from triage.core.text import one_line
+
+IN_MEMORY = ":memory:"
+
+_COMMON: dict[str, Any] = {
+    "hide_parameters": True,
+    "json_serializer": partial(json.dumps, ensure_ascii=False),
+}
+_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+
+
+def engine_for(location: str) -> sa.Engine:
+    url = _parse(location)
+    return _sqlite(url) if url.get_backend_name() == "sqlite" else _postgres(url)
+
+
+def exists(location: str) -> bool:
+    url = _parse(location)
+    return url.get_backend_name() != "sqlite" or Path(url.database or "").expanduser().is_file()
+
+
+def describe_failure(error: sa.exc.SQLAlchemyError) -> str:
+    """The driver's first line names the cause; later ones can quote a row."""
+    return one_line(str(getattr(error, "orig", None) or "no connection is free").partition("\n")[0], 200)
+
+
+def _parse(location: str) -> sa.URL:
+    if "://" not in location:
+        return sa.URL.create("sqlite", database=location)
+    try:
+        url = sa.make_url(location)
+    except (sa.exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("sqlite", "postgresql", "postgres"):
+        raise ConfigError(
+            "TRIAGE_DB is not a database that triage can use.",
+            next_step="Give a file's path, or a URL such as postgresql://user:password@host/name.",
+        )
+    return url
+
+
+def _sqlite(url: sa.URL) -> sa.Engine:
+    connect_args = {"timeout": 30, "check_same_thread": False, "isolation_level": None}
+    if url.database in (None, "", IN_MEMORY):
+        pool: dict[str, Any] = {"poolclass": sa.QueuePool, "pool_size": 1, "max_overflow": 0}
+    else:
+        url = url.set(database=str(_private_file(Path(str(url.database)).expanduser())))
+        pool = {"max_overflow": 50}
+    engine = sa.create_engine(url, connect_args=connect_args, **pool, **_COMMON)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _private_file(path: Path) -> Path:
+    """SQLite gives its side files the mode of this one."""
+    try:
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise ConfigError(
+            f"The database {path} cannot be created ({error.strerror}).",
+            next_step="Set TRIAGE_DB to a file in a folder that exists and that you can write to.",
+        ) from None
+    return path
+
+
+def _postgres(url: sa.URL) -> sa.Engine:
+    try:
+        return sa.create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": 10},
+            **_COMMON,
+        )
+    except ImportError:
+        raise ConfigError(
+            "PostgreSQL needs the postgres extra.",
+            next_step='Run `pip install ".[postgres]"` in the checkout.',
+        ) from None

@@ -1,0 +1,26 @@
+"""Reading the audit trail. `Transaction.record` writes it."""
+
+from datetime import datetime
+
+from triage.store.tables.events import EventRow, events
+from triage.store.transaction import Transaction
+
+
+def of_message(tx: Transaction, message_id: int) -> list[EventRow]:
+    return tx.all(EventRow, events.select().where(events.c.message_id == message_id).order_by(events.c.id))
+
+
+def page(
+    tx: Transaction,
+    *,
+    since: datetime | None = None,
+    message_id: int | None = None,
+    after_id: int = 0,
+    size: int = 1000,
+) -> list[EventRow]:
+    query = events.select().where(events.c.id > after_id)
+    if since:
+        query = query.where(events.c.at >= since)
+    if message_id is not None:
+        query = query.where(events.c.message_id == message_id)
+    return tx.all(EventRow, query.order_by(events.c.id).limit(size))

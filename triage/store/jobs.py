@@ -1,0 +1,220 @@
+"""The job queue. A claim takes a lease with a fresh token, and every later write checks that token."""
+
+import json
+import secrets
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from triage.core.jobs import CRASHES_BEFORE_RUNNING_ALONE, GIVEN_UP, UNFINISHED, WAITING, JobStatus
+from triage.store.tables.jobs import JOB_HAS_ACTION, JOB_HAS_CRASHED, JOB_IS_WAITING, JobRow, jobs
+from triage.store.transaction import Transaction
+
+_IDS = jobs.c.id.in_(sa.bindparam("ids", expanding=True))
+_SUSPECT = sa.and_(JOB_HAS_CRASHED, jobs.c.crashes >= CRASHES_BEFORE_RUNNING_ALONE)
+_LEASES = sa.select(jobs.c.id, jobs.c.lease_token).where(_IDS).order_by(jobs.c.id).with_for_update()
+_END_LEASE = jobs.update().where(
+    jobs.c.id == sa.bindparam("job_id"), jobs.c.lease_token == sa.bindparam("token")
+)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class NewJob:
+    key: str
+    type: str
+    message_id: int | None = None
+    action_id: int | None = None
+    payload: Mapping[str, object] = field(default_factory=dict)
+    lane: str | None = None
+    run_after: datetime | None = None
+
+
+def enqueue(tx: Transaction, *new: NewJob, revive: bool = False) -> None:
+    """A key that exists adds nothing. With `revive` its finished job runs again, remembering its claims."""
+    if not new:
+        return
+    insert = tx.upsert(jobs)
+    statement = (
+        insert.on_conflict_do_update(
+            index_elements=["key"],
+            set_={"status": JobStatus.PENDING, "attempts": 0, "run_after": insert.excluded.run_after},
+            where=sa.and_(*(jobs.c.status != status for status in UNFINISHED)),
+        )
+        if revive
+        else insert.on_conflict_do_nothing(index_elements=["key"])
+    )
+    tx.execute(statement, [_values(job, tx.now) for job in new])
+
+
+def claim(
+    tx: Transaction, job_type: str, *, limit: int, lease: timedelta, alone: bool = False
+) -> list[JobRow]:
+    """Lease up to `limit` due jobs. With `alone`, only those that crashed too often to run in company."""
+    claimed = tx.all(
+        JobRow,
+        _claim_statement(alone),
+        wanted_type=job_type,
+        now=tx.now,
+        limit=limit,
+        token=secrets.token_hex(12),
+        until=tx.now + lease,
+    )
+    return sorted(claimed, key=lambda job: job.id)
+
+
+def still_leased(tx: Transaction, claimed: Sequence[JobRow]) -> set[tuple[int, str | None]]:
+    """The (id, token) pairs that still hold. They stay so until this transaction ends."""
+    stored = {tuple(row) for row in tx.execute(_LEASES, {"ids": [job.id for job in claimed]})}
+    return {(job.id, job.lease_token) for job in claimed} & stored
+
+
+def renew(tx: Transaction, claimed: Sequence[JobRow], lease: timedelta) -> set[tuple[int, str | None]]:
+    held = still_leased(tx, claimed)
+    tx.execute(
+        jobs.update().where(_IDS), {"ids": [job_id for job_id, _ in held], "lease_until": tx.now + lease}
+    )
+    return held
+
+
+def release_if_leased(tx: Transaction, job: JobRow, status: JobStatus, **changes: Any) -> bool:
+    values = {"status": status, "lease_token": None, "lease_until": None, "updated_at": tx.now, **changes}
+    return tx.execute(_END_LEASE, {"job_id": job.id, "token": job.lease_token, **values}).rowcount == 1
+
+
+def expired(tx: Transaction) -> list[JobRow]:
+    late = jobs.select().where(jobs.c.status == JobStatus.PROCESSING, jobs.c.lease_until < tx.now)
+    return tx.all(JobRow, late.with_for_update(skip_locked=True))
+
+
+def suspects_due(tx: Transaction) -> set[str]:
+    """The types that have a due job which must run alone."""
+    due = sa.select(jobs.c.type).where(
+        _SUSPECT, JOB_IS_WAITING, jobs.c.run_after <= tx.now, _heads_its_lane()
+    )
+    return set(tx.execute(due).scalars())
+
+
+def any_unfinished(tx: Transaction, job_types: Collection[str]) -> bool:
+    unfinished = sa.exists().where(jobs.c.status.in_(UNFINISHED), jobs.c.type.in_(job_types))
+    return bool(tx.execute(sa.select(unfinished)).scalar())
+
+
+def first_lease_end(tx: Transaction) -> datetime | None:
+    running = sa.select(sa.func.min(jobs.c.lease_until)).where(jobs.c.status == JobStatus.PROCESSING)
+    return tx.execute(running).scalar()
+
+
+def next_due(tx: Transaction, job_type: str, status: JobStatus) -> datetime | None:
+    """When the first waiting job of this type is due, leaving out those behind another in their lane."""
+    query = sa.select(jobs.c.run_after).where(JOB_IS_WAITING, jobs.c.type == job_type, _heads_its_lane())
+    return tx.execute(query.where(jobs.c.status == status).order_by(jobs.c.run_after).limit(1)).scalar()
+
+
+def of_action(tx: Transaction, action_id: int) -> list[JobRow]:
+    return tx.all(
+        JobRow, jobs.select().where(JOB_HAS_ACTION, jobs.c.action_id == action_id).order_by(jobs.c.id)
+    )
+
+
+def of_message(tx: Transaction, message_id: int) -> list[JobRow]:
+    return tx.all(JobRow, jobs.select().where(jobs.c.message_id == message_id).order_by(jobs.c.id))
+
+
+def close_unneeded(tx: Transaction, *, message_id: int, job_type: str, action_id: int | None = None) -> None:
+    """End waiting or failed work that nobody needs any more. A job being claimed finds that out itself."""
+    unneeded = sa.select(jobs.c.id).where(
+        jobs.c.message_id == message_id,
+        jobs.c.type == job_type,
+        jobs.c.action_id == action_id,
+        jobs.c.status.in_([*WAITING, *GIVEN_UP]),
+    )
+    closing = jobs.update().where(jobs.c.id.in_(unneeded.with_for_update(skip_locked=True)))
+    tx.execute(closing.values(status=JobStatus.DONE, updated_at=tx.now))
+
+
+def listed(
+    tx: Transaction, statuses: Collection[JobStatus] = (), *, limit: int | None = None
+) -> list[JobRow]:
+    query = jobs.select().where(jobs.c.status.in_(statuses)) if statuses else jobs.select()
+    return tx.all(JobRow, query.order_by(jobs.c.id).limit(limit))
+
+
+def stuck_by_cause(tx: Transaction) -> list[tuple[JobRow, int]]:
+    """For each type, status and cause among jobs that failed or were put off: its first job, and how many."""
+    cause = (jobs.c.type, jobs.c.status, jobs.c.error_class, jobs.c.waiting_for)
+    put_off = sa.and_(jobs.c.status == JobStatus.PENDING, jobs.c.waiting_for.is_not(None))
+    stuck = sa.or_(jobs.c.status.in_([JobStatus.RETRY_SCHEDULED, *GIVEN_UP]), put_off)
+    groups = tx.execute(
+        sa.select(sa.func.min(jobs.c.id), sa.func.count()).where(stuck).group_by(*cause)
+    ).all()
+    return [(tx.get(JobRow, first_id), count) for first_id, count in sorted(groups)]
+
+
+def count_by_status(
+    tx: Transaction, statuses: Collection[JobStatus] = tuple(JobStatus)
+) -> dict[JobStatus, int]:
+    counts = (
+        sa.select(jobs.c.status, sa.func.count()).where(jobs.c.status.in_(statuses)).group_by(jobs.c.status)
+    )
+    return dict.fromkeys(statuses, 0) | dict(tx.execute(counts).all())
+
+
+def _values(job: NewJob, now: datetime) -> dict[str, object]:
+    return {
+        "key": job.key,
+        "type": job.type,
+        "message_id": job.message_id,
+        "action_id": job.action_id,
+        "payload": json.dumps(job.payload),
+        "lane": job.lane,
+        "status": JobStatus.PENDING,
+        "run_after": job.run_after or now,
+        "created_at": now,
+        "updated_at": now,
+    }
+
+
+def _heads_its_lane() -> sa.ColumnElement[bool]:
+    other = jobs.alias("other")
+    in_the_way = sa.exists().where(
+        other.c.lane == jobs.c.lane,
+        other.c.status.in_(UNFINISHED),
+        sa.or_(other.c.id < jobs.c.id, other.c.status == JobStatus.PROCESSING),
+    )
+    return sa.or_(jobs.c.lane.is_(None), ~in_the_way)
+
+
+@cache
+def _claim_statement(alone: bool) -> sa.Executable:
+    # Materialised, or PostgreSQL may run the LIMIT more than once and claim too many.
+    due = (
+        sa.select(jobs.c.id)
+        .where(
+            JOB_IS_WAITING,
+            jobs.c.type == sa.bindparam("wanted_type"),
+            jobs.c.run_after <= sa.bindparam("now"),
+        )
+        .where(_SUSPECT if alone else jobs.c.crashes < CRASHES_BEFORE_RUNNING_ALONE, _heads_its_lane())
+        .order_by(jobs.c.run_after, jobs.c.id)
+        .limit(sa.bindparam("limit"))
+        .with_for_update(skip_locked=True, of=jobs)
+        .cte("due")
+        .prefix_with("MATERIALIZED")
+    )
+    return (
+        jobs.update()
+        .where(jobs.c.id.in_(sa.select(due.c.id)))
+        .values(
+            status=JobStatus.PROCESSING,
+            claims=jobs.c.claims + 1,
+            waiting_for=None,
+            lease_token=sa.bindparam("token"),
+            lease_until=sa.bindparam("until"),
+            updated_at=sa.bindparam("now"),
+        )
+        .returning(jobs)
+    )

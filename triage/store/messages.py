@@ -1,0 +1,116 @@
+"""Storing and finding messages."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from triage.core.classification import Urgency
+from triage.core.message import Message, Outcome
+from triage.store.tables.messages import SPOT_CHECK_IS_OPEN, MessageRow, messages
+from triage.store.transaction import Transaction
+
+_MESSAGE_FIELDS = [field.name for field in fields(Message)]
+_MOST_URGENT_FIRST = (messages.c.is_old, messages.c.urgency_rank, messages.c.received_at, messages.c.id)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class MessageFilter:
+    """Every part that is given must match."""
+
+    ids: Collection[int] = ()
+    outcomes: Collection[Outcome] = ()
+    intents: Collection[str] = ()
+    rules: Collection[str] = ()
+    urgency: Urgency | None = None
+    language: str | None = None
+    contact: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    old: bool | None = None
+    import_id: int | None = None
+    open_spot_checks: bool = False
+
+    def conditions(self) -> list[sa.ColumnElement[bool] | sa.TextClause]:
+        column = messages.c
+        among = {"id": self.ids, "outcome": self.outcomes, "intent": self.intents, "rule": self.rules}
+        equal = {
+            "urgency": self.urgency,
+            "language": self.language,
+            "correspondent": self.contact and self.contact.lower(),
+            "is_old": self.old,
+            "import_id": self.import_id,
+        }
+        return [
+            *(column[name].in_(values) for name, values in among.items() if values),
+            *(column[name] == value for name, value in equal.items() if value is not None),
+            *([column.received_at >= self.since] if self.since else []),
+            *([column.received_at < self.until] if self.until else []),
+            *([SPOT_CHECK_IS_OPEN] if self.open_spot_checks else []),
+        ]
+
+
+EVERY_MESSAGE = MessageFilter()
+
+
+def values_of(message: Message) -> dict[str, object]:
+    return {name: getattr(message, name) for name in _MESSAGE_FIELDS} | {"extra": dict(message.extra)}
+
+
+def message_of(row: MessageRow) -> Message:
+    return Message(**{name: getattr(row, name) for name in _MESSAGE_FIELDS})
+
+
+def ids_by_key(tx: Transaction, keys: Collection[str]) -> dict[str, int]:
+    found = tx.execute(sa.select(messages.c.key, messages.c.id).where(messages.c.key.in_(keys)))
+    return dict(found.all())
+
+
+def insert_new(tx: Transaction, rows: Sequence[Mapping[str, object]]) -> dict[str, int]:
+    """The ids, by key, of the rows that were not there already."""
+    if not rows:
+        return {}
+    insert = tx.upsert(messages).on_conflict_do_nothing(index_elements=["key"])
+    inserted = tx.execute(insert.returning(messages.c.key, messages.c.id), rows)
+    return dict(inserted.all())
+
+
+def page(tx: Transaction, wanted: MessageFilter, *, after_id: int = 0, size: int = 200) -> list[MessageRow]:
+    query = messages.select().where(messages.c.id > after_id, *wanted.conditions())
+    return tx.all(MessageRow, query.order_by(messages.c.id).limit(size))
+
+
+def most_urgent_first(
+    tx: Transaction, wanted: MessageFilter, *, limit: int | None = None, offset: int = 0
+) -> list[MessageRow]:
+    """Today's messages by urgency and then age, and after them the old ones."""
+    query = messages.select().where(*wanted.conditions()).order_by(*_MOST_URGENT_FIRST)
+    return tx.all(MessageRow, query.limit(limit).offset(offset))
+
+
+def count(tx: Transaction, wanted: MessageFilter) -> int:
+    return tx.count(messages, *wanted.conditions())
+
+
+def total_cost(tx: Transaction, wanted: MessageFilter) -> float:
+    return float(
+        tx.execute(sa.select(sa.func.sum(messages.c.cost_usd)).where(*wanted.conditions())).scalar() or 0
+    )
+
+
+def count_by_outcome(tx: Transaction, wanted: MessageFilter = EVERY_MESSAGE) -> dict[Outcome, int]:
+    counts = sa.select(messages.c.outcome, sa.func.count()).where(*wanted.conditions())
+    found = tx.execute(counts.group_by(messages.c.outcome))
+    return dict.fromkeys(Outcome, 0) | dict(found.all())
+
+
+def with_external_id(tx: Transaction, external_id: str) -> list[MessageRow]:
+    return tx.all(MessageRow, messages.select().where(messages.c.external_id == external_id).limit(10))
+
+
+def in_conversation(tx: Transaction, conversation: str, *, limit: int = 50) -> list[MessageRow]:
+    """The latest `limit` messages, oldest first."""
+    query = messages.select().where(messages.c.conversation == conversation)
+    latest = query.order_by(messages.c.received_at.desc(), messages.c.id.desc()).limit(limit)
+    return tx.all(MessageRow, latest)[::-1]

@@ -1,0 +1,8 @@
+"""The schema. Importing this package declares every table; a change here needs a migration."""
+
+from triage.store.tables import accounts, actions, alerts, events, jobs, messages, models, sources
+from triage.store.tables.base import Row
+
+metadata = Row.metadata
+
+__all__ = ["accounts", "actions", "alerts", "events", "jobs", "messages", "metadata", "models", "sources"]

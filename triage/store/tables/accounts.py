@@ -1,0 +1,1 @@
+"""Accounts of the web app, and their sessions."""

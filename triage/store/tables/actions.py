@@ -1,0 +1,108 @@
+"""Actions, and the tasks that they make."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Field
+
+from triage.core.actions import ActionStatus, Risk, TaskStatus, Tier
+from triage.core.classification import Urgency
+from triage.store.tables.base import Row, choice, json, partial_index, reference, serial, table_of
+
+TASK_IS_LIVE = sa.text("tasks.status IN ('planned', 'open')")
+
+
+class TaskRow(Row, table=True):
+    """Every task, wherever it lives. Those whose destination is `builtin` are the built-in list."""
+
+    __tablename__ = "tasks"
+    __table_args__ = (
+        partial_index(
+            "uq_tasks_live", "conversation", "intent", "destination", where=TASK_IS_LIVE, unique=True
+        ),
+        sa.Index("ix_tasks_list", "status", "due_at"),
+    )
+
+    id: int = serial()
+    message_id: int = reference("messages", index=True)
+    conversation: str
+    intent: str
+    destination: str
+    status: TaskStatus = choice(TaskStatus)
+    priority: Urgency = choice(Urgency)
+    due_at: datetime
+    owner: str | None = None
+    created_at: datetime
+    done_at: datetime | None = None
+    done_by: str | None = None
+    title: str
+    summary: str
+
+
+class ActionRow(Row, table=True):
+    __tablename__ = "actions"
+    __table_args__ = (
+        sa.CheckConstraint(
+            "name <> 'send_reply' OR status NOT IN ('pending', 'done') OR approved_by IS NOT NULL",
+            name="send_is_approved",
+        ),
+    )
+
+    id: int = serial()
+    key: str = Field(unique=True)
+    """The idempotency key, and the marker in a CRM."""
+    message_id: int = reference("messages", index=True)
+    task_id: int | None = reference("tasks", default=None, index=True)
+    name: str
+    intent: str | None = None
+    tier: Tier = choice(Tier)
+    risk: Risk = choice(Risk)
+    status: ActionStatus = choice(ActionStatus, index=True)
+    rule: str
+    reason: str
+    policy_version: str
+    requested_by: str
+    approved_by: str | None = None
+    approved_content: str | None = None
+    """A hash of the recipient and text that were approved."""
+    destination: str | None = None
+    records: dict[str, Any] = json(dict)
+    """What each finished step made in the destination."""
+    external_id: str | None = None
+    url: str | None = None
+    owner: str | None = None
+    last_error: str | None = None
+    created_at: datetime
+    not_before: datetime
+    finished_at: datetime | None = None
+    recipient: str = ""
+    text: str = ""
+    """A reply's words, or a correction's."""
+
+
+class ActionStartRow(Row, table=True):
+    """The last hour's starts of the actions that have a `max_per_hour`."""
+
+    __tablename__ = "action_starts"
+    __table_args__ = (sa.Index("ix_action_starts_name", "name", "at"),)
+
+    id: int = serial()
+    name: str
+    key: str
+    at: datetime
+
+
+class RotationRow(Row, table=True):
+    """How many tasks a list of owners has been given."""
+
+    __tablename__ = "rotations"
+
+    owners: str = Field(primary_key=True)
+    turns: int
+
+
+actions = table_of(ActionRow)
+action_starts = table_of(ActionStartRow)
+rotations = table_of(RotationRow)
+tasks = table_of(TaskRow)

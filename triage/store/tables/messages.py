@@ -1,0 +1,137 @@
+"""Messages, the imports that brought them and the threads that join them."""
+
+from datetime import datetime
+from enum import StrEnum
+
+import sqlalchemy as sa
+from sqlmodel import Field
+
+from triage.core.classification import Urgency
+from triage.core.message import NotALead, Outcome, Via
+from triage.store.tables.base import Row, choice, json, partial_index, reference, serial, table_of
+
+SPOT_CHECK_IS_OPEN = sa.text(
+    "messages.spot_check AND messages.spot_label IS NULL AND messages.erased_at IS NULL"
+    " AND messages.suggested_intent IS NOT NULL AND NOT messages.by_person"
+)
+
+
+class ImportState(StrEnum):
+    """Outside actions wait until it is known whether the import stays under the policy's limit."""
+
+    READING = "reading"
+    COUNTING = "counting"
+    RELEASED = "released"
+    HELD = "held"
+
+
+class ImportRow(Row, table=True):
+    __tablename__ = "imports"
+
+    id: int = serial()
+    name: str
+    state: ImportState = choice(ImportState, index=True)
+    read: int = 0
+    duplicates: int = 0
+    created_at: datetime
+    updated_at: datetime
+
+
+class MessageRow(Row, table=True):
+    __tablename__ = "messages"
+    __table_args__ = (
+        sa.Index("ix_messages_queue", "outcome", "is_old", "urgency_rank", "received_at"),
+        sa.Index("ix_messages_correspondent", "correspondent", "received_at"),
+        sa.Index("ix_messages_import", "import_id", "outcome"),
+        partial_index(
+            "ix_messages_spot_checks", "is_old", "urgency_rank", "received_at", where=SPOT_CHECK_IS_OPEN
+        ),
+    )
+
+    id: int = serial()
+    key: str = Field(unique=True)
+    source: str
+    import_id: int | None = reference("imports", default=None)
+    conversation: str = Field(index=True)
+    correspondent: str
+    """The outside party: the contact or, for our own mail, its recipient."""
+    created_at: datetime = Field(index=True)
+    received_at: datetime
+    """The stated date or, without one, when we stored it."""
+    is_old: bool = False
+    """It was older than the policy's `max_age_days` when it came in."""
+    erased_at: datetime | None = None
+
+    outcome: Outcome = choice(Outcome)
+    rule: str
+    reason: str
+    version: int = 0
+    decided_by: str | None = None
+    by_person: bool = False
+    decided_at: datetime | None = None
+    review_since: datetime | None = None
+    """When it first waited for a person."""
+
+    intent: str | None = None
+    """The intent in force: a person's if one chose, else the model's."""
+    other_intents: list[str] = json(list)
+    given_intent: str | None = None
+    """From `--intent`; no model is asked."""
+    suggested_intent: str | None = None
+    confidence: float | None = None
+    urgency: Urgency | None = choice(Urgency, default=None)
+    urgency_rank: int = 1
+    """0 is the most urgent."""
+    language: str | None = None
+    suggested_action: str | None = None
+    classifier: str | None = None
+    """The fingerprint of the classifier that answered."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0.0
+
+    spot_check: bool = False
+    spot_label: str | None = None
+    spot_labelled_at: datetime | None = None
+
+    via: Via = choice(Via, default=Via.DIRECT)
+    not_a_lead: NotALead | None = choice(NotALead, default=None)
+    automatic_contact: bool = False
+    dmarc_failed: bool = False
+    fault: str = ""
+    doubt: str = ""
+    sent_at: datetime | None = None
+
+    # Personal content from here down. It comes last so that SQLite reads the columns above without it.
+    origin: str
+    external_id: str | None = None
+    sender_email: str = ""
+    contact_email: str = ""
+    contact_name: str = ""
+    recipients: list[str] = json(list)
+    phone: str = ""
+    company: str = ""
+    mail_id: str = ""
+    references: list[str] = json(list)
+    attachments: list[str] = json(list)
+    extra: dict[str, str] = json(dict)
+    subject: str = ""
+    summary: str | None = None
+    evidence: str | None = None
+    colleague_note: str = ""
+    text: str = ""
+    full_text: str = ""
+
+
+class ThreadLinkRow(Row, table=True):
+    """A hashed Message-ID, and the conversation that it belongs to."""
+
+    __tablename__ = "thread_links"
+
+    link: str = Field(primary_key=True)
+    conversation: str
+
+
+imports = table_of(ImportRow)
+messages = table_of(MessageRow)
+thread_links = table_of(ThreadLinkRow)

@@ -1,0 +1,1 @@
+"""Trained models, their examples and certificates."""

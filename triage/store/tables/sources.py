@@ -1,0 +1,1 @@
+"""What each live source has delivered."""

@@ -1,0 +1,127 @@
+"""One database transaction, with typed rows at the speed of SQLAlchemy Core."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from triage.core.errors import NotFound
+from triage.store.tables.base import Row, table_of
+from triage.store.tables.events import EventRow
+
+R = TypeVar("R", bound=Row)
+MAX_ID = 2**63 - 1
+
+_LOCK_NAMES = sa.text(
+    "SELECT pg_advisory_xact_lock(hashtextextended(name, 0)) FROM unnest(CAST(:names AS text[])) AS name"
+)
+
+
+class Transaction:
+    def __init__(self, connection: sa.Connection, now: datetime) -> None:
+        self.connection = connection
+        self.now = now
+        self.after_commit: list[Callable[[], object]] = []
+        self._events: list[dict[str, Any]] = []
+
+    @property
+    def is_postgres(self) -> bool:
+        return self.connection.dialect.name == "postgresql"
+
+    def execute(
+        self, statement: sa.Executable, values: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None
+    ) -> "sa.CursorResult[*tuple[Any, ...]]":
+        return self.connection.execute(statement, values)
+
+    def all(self, model: type[R], statement: sa.Executable, **values: Any) -> list[R]:
+        """Rows have the attributes of `model` but are plain tuples: ORM objects cost twice as much."""
+        return cast(list[R], self.execute(statement, values).all())
+
+    def first(self, model: type[R], statement: sa.Executable, **values: Any) -> R | None:
+        return next(iter(self.all(model, statement, **values)), None)
+
+    def count(self, source: sa.FromClause, *conditions: sa.ColumnElement[bool] | sa.TextClause) -> int:
+        return int(
+            self.execute(sa.select(sa.func.count()).select_from(source).where(*conditions)).scalar_one()
+        )
+
+    def get(self, model: type[R], row_id: int | None, *, lock: bool = False) -> R:
+        """With `lock`, nobody else changes the row until this transaction ends."""
+        row = self.first(model, _select(model, lock), row_id=row_id) if 0 < (row_id or 0) <= MAX_ID else None
+        if row is None:
+            noun = table_of(model).name.removesuffix("s")
+            raise NotFound(f"There is no {noun} {row_id}.", next_step="Check the id and the database in use.")
+        return row
+
+    def insert(self, model: type[R], /, **values: Any) -> R:
+        return cast(R, self.execute(_insert(model), values).one())
+
+    def update(self, row: R, model: type[R], /, **values: Any) -> R:
+        """Change a row by its id and return it as it now is."""
+        return cast(R, self.execute(_update(model), {"row_id": cast(Any, row).id, **values}).one())
+
+    def upsert(self, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
+        """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
+
+    def lock_names(self, names: Iterable[str]) -> None:
+        """Take turns on things that have no row to lock. SQLite's writers already take turns."""
+        if self.is_postgres:
+            self.execute(_LOCK_NAMES, {"names": sorted(set(names))})
+
+    def record(
+        self,
+        event: str,
+        *,
+        actor: str,
+        message_id: int | None = None,
+        action_id: int | None = None,
+        job_id: int | None = None,
+        rule: str | None = None,
+        reason: str | None = None,
+        policy_version: str | None = None,
+        **details: object,
+    ) -> None:
+        """Add to the audit trail when this transaction commits. Never pass text from a message."""
+        self._events.append(
+            {
+                "at": self.now,
+                "event": event,
+                "actor": actor,
+                "message_id": message_id,
+                "action_id": action_id,
+                "job_id": job_id,
+                "rule": rule,
+                "reason": reason,
+                "policy_version": policy_version,
+                "details": details,
+            }
+        )
+
+    def flush_events(self) -> None:
+        if self._events:
+            self.execute(table_of(EventRow).insert(), self._events)
+            self._events = []
+
+
+@cache
+def _select(model: type[Row], lock: bool) -> sa.Executable:
+    table = table_of(model)
+    statement = table.select().where(table.c.id == sa.bindparam("row_id"))
+    # FOR NO KEY UPDATE, which lets others insert rows that refer to this one.
+    return statement.with_for_update(key_share=True) if lock else statement
+
+
+@cache
+def _insert(model: type[Row]) -> sa.Executable:
+    table = table_of(model)
+    return table.insert().returning(table)
+
+
+@cache
+def _update(model: type[Row]) -> sa.Executable:
+    table = table_of(model)
+    return table.update().where(table.c.id == sa.bindparam("row_id")).returning(table)
