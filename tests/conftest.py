@@ -10,17 +10,22 @@ from hypothesis import settings
 
 from tests.support.harness import Harness
 
+pytest_plugins = ["tests.support.databases"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 
 @pytest.fixture
-def make_pipeline(tmp_path):
+def make_pipeline(tmp_path, new_database):
+    """Each pipeline gets a new database. Pass `db=other.runtime.settings.db` to share one."""
     made, numbers = [], itertools.count()
 
     def make(**options):
         folder = tmp_path / f"pipeline{next(numbers)}"
         folder.mkdir()
+        if "db" not in options:
+            options["db"] = new_database(folder / "triage.db")
         made.append(Harness(folder, **options))
         return made[-1]
 
