@@ -1,7 +1,81 @@
 """The sources that may post to the webhook."""
 
-from pydantic import BaseModel
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from triage.core.errors import ConfigError
+from triage.core.policy_file import did_you_mean
+from triage.core.text import one_line
+
+DEFAULT_SOURCE = "default"
+Hours = Annotated[float, Field(gt=0, le=24 * 366)]
+
+_SOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+
+
+class WebhookSource(BaseModel):
+    """A secret, or its file, holds one secret on each line. Two lines let a sender change over."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    secret: SecretStr | None = None
+    secret_file: Path | None = None
+    silence_hours: Hours | None = None
 
 
 class WebhookSettings(BaseModel):
-    pass
+    webhook_secret: SecretStr | None = None
+    webhook_secret_file: Path | None = None
+    webhook_silence_hours: Hours | None = None
+    webhook_max_per_second: Annotated[float, Field(gt=0, le=100_000)] = 500
+    webhooks: dict[str, WebhookSource] = Field(default_factory=dict)
+
+    @property
+    def webhook_sources(self) -> dict[str, WebhookSource]:
+        """The named sources and, if it has a secret, the default one."""
+        if not (self.webhook_secret or self.webhook_secret_file):
+            return self.webhooks
+        default = WebhookSource(
+            secret=self.webhook_secret,
+            secret_file=self.webhook_secret_file,
+            silence_hours=self.webhook_silence_hours,
+        )
+        return {DEFAULT_SOURCE: default, **self.webhooks}
+
+    @field_validator("webhooks", mode="before")
+    @classmethod
+    def _read_sources(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        return {name.lower(): _source(name.lower(), table) for name, table in written.items()}
+
+
+def _source(name: str, table: object) -> WebhookSource:
+    where = one_line(f"[webhooks.{name}]", 60)
+    if name == DEFAULT_SOURCE or not _SOURCE_NAME.fullmatch(name):
+        raise ConfigError(
+            f"{where} is not a name that a webhook source can have.",
+            next_step=f'Use up to 40 letters, digits, - and _, other than "{DEFAULT_SOURCE}".',
+        )
+    try:
+        source = WebhookSource.model_validate(table)
+    except ValidationError as error:
+        raise _explained(error, where) from None
+    if not (source.secret or source.secret_file):
+        raise ConfigError(f"{where} has no secret.", next_step="Give it a secret or a secret_file.")
+    return source
+
+
+def _explained(error: ValidationError, where: str) -> ConfigError:
+    first = error.errors()[0]
+    if not first["loc"]:
+        return ConfigError(f"{where} is not a table.", next_step=f'Write {where}, then secret_file = "…".')
+    key = one_line(str(first["loc"][0]), 60)
+    if first["type"] == "extra_forbidden":
+        hint = did_you_mean(key, WebhookSource.model_fields)
+        return ConfigError(f'{where}: unknown setting "{key}".', next_step=hint)
+    problem = first["msg"].replace("Input should", "it must")
+    return ConfigError(f"{where}: {key} is not valid: {problem}.", next_step="Correct that line.")

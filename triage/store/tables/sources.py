@@ -1,1 +1,55 @@
-"""What each live source has delivered."""
+"""What each live source has delivered. These tables hold hashes, numbers and our own sentences only."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import Field
+
+from triage.store.tables.base import Row, reference, table_of
+from triage.store.tables.messages import messages
+
+
+class SourceRow(Row, table=True):
+    __tablename__ = "sources"
+
+    name: str = Field(primary_key=True)
+    watched_since: datetime
+    last_received_at: datetime | None = None
+    last_polled_at: datetime | None = None
+    failing_since: datetime | None = None
+    error_class: str | None = None
+    problem: str | None = None
+    next_step: str | None = None
+    needs_operator: bool = False
+    """The failure will not pass by itself."""
+
+
+class DeliveryRow(Row, table=True):
+    """The latest message that a webhook brought under one id or, with no id, with one content."""
+
+    __tablename__ = "webhook_deliveries"
+
+    identity: str = Field(primary_key=True)
+    message_key: str
+    stored_at: datetime
+
+
+class CursorRow(Row, table=True):
+    """How far one folder of one mailbox has been read."""
+
+    __tablename__ = "mailbox_cursors"
+
+    folder: str = Field(primary_key=True)
+    """A hash of the server, the account and the folder's name."""
+    uid_validity: int = Field(sa_type=sa.BigInteger)
+    last_uid: int = Field(sa_type=sa.BigInteger)
+    backlog_until: int = Field(sa_type=sa.BigInteger)
+    """Mail up to this UID was not seen arriving, and belongs to `import_id`."""
+    import_id: int | None = reference("imports", default=None)
+
+
+sa.Index("ix_messages_external_id", messages.c.external_id, postgresql_using="hash")
+
+sources = table_of(SourceRow)
+deliveries = table_of(DeliveryRow)
+cursors = table_of(CursorRow)
