@@ -1,17 +1,19 @@
-"""Opening the database, and the two kinds of transaction."""
+"""Opening the database, and the kinds of transaction."""
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
+from typing import TypeVar
 
 import sqlalchemy as sa
 
 from triage.core.errors import StoreUnavailable
-from triage.store import schema
-from triage.store.engines import describe_failure, engine_for
+from triage.store import schema, writers
+from triage.store.engines import describe_failure, engine_for, is_our_mistake
 from triage.store.transaction import Transaction
 
+T = TypeVar("T")
 Clock = Callable[[], datetime]
 
 
@@ -30,7 +32,6 @@ class Database:
             current = schema.is_current(tx.connection)
         if not current:
             with self.write() as tx:
-                tx.lock_names(["schema"])
                 schema.upgrade(tx.connection)
 
     @property
@@ -41,43 +42,64 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
-        with self._begin("BEGIN") as tx:
-            yield tx
+        """Sees the database as of one moment, and keeps no writer waiting."""
+        with self._connect() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+                now = datetime.now(UTC)
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+                # Hosts disagree about the time; the one database does not.
+                now = connection.exec_driver_sql("SELECT clock_timestamp()").scalar_one().astimezone(UTC)
+            yield Transaction(connection, self._clock() if self._clock else now)
 
-    @contextmanager
-    def write(self) -> Iterator[Transaction]:
-        """All or nothing. Never nest these, and never keep one open across an outside call."""
-        # With a plain BEGIN, SQLite loses concurrent updates without raising.
-        with self._write_turn, self._begin("BEGIN IMMEDIATE") as tx:
-            yield tx
-            tx.flush_events()
-            tx.connection.commit()
-        for callback in tx.after_commit:
-            callback()
+    def write(self) -> AbstractContextManager[Transaction]:
+        """All or nothing, with no other writer at work. Never nest these, nor call outside during one."""
+        return self._write(alongside=False)
+
+    def write_alongside(self, work: Callable[[Transaction], T]) -> T:
+        """Like `write`, but on PostgreSQL several run at once, so `work` must lock what it relies on.
+
+        After a collision `work` runs a second time, so it must change nothing outside the transaction.
+        """
+        if not self._is_sqlite:
+            with suppress(writers.MustRunAlone), self._write(alongside=True) as tx:
+                return work(tx)
+        with self.write() as tx:
+            return work(tx)
 
     def close(self) -> None:
         self.engine.dispose()
 
     @contextmanager
-    def _begin(self, sqlite_begin: str) -> Iterator[Transaction]:
+    def _write(self, *, alongside: bool) -> Iterator[Transaction]:
+        with self._write_turn, self._connect(alongside=alongside) as connection:
+            if self._is_sqlite:
+                # With a plain BEGIN, SQLite loses concurrent updates without raising.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                now = datetime.now(UTC)
+            else:
+                now = writers.enter(connection, alone=not alongside)
+            tx = Transaction(connection, self._clock() if self._clock else now, alongside=alongside)
+            yield tx
+            tx.flush_events()
+            for write in tx.before_commit.values():
+                write()
+            connection.commit()
+        for callback in tx.after_commit:
+            callback()
+
+    @contextmanager
+    def _connect(self, *, alongside: bool = False) -> Iterator[sa.Connection]:
         try:
             with self.engine.connect() as connection:
-                if self._is_sqlite:
-                    connection.exec_driver_sql(sqlite_begin)
-                yield Transaction(connection, self._now(connection))
-        except (sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError):
-            raise
+                yield connection
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            if alongside and writers.is_collision(error):
+                raise writers.MustRunAlone from None
+            if is_our_mistake(error):
+                raise
             raise StoreUnavailable(
                 f"The database {self.name} cannot be used: {describe_failure(error)}.",
                 next_step="Check TRIAGE_DB, the free disk space and the server, then run the command again.",
             ) from None
-
-    def _now(self, connection: sa.Connection) -> datetime:
-        if self._clock:
-            return self._clock()
-        if self._is_sqlite:
-            return datetime.now(UTC)
-        # Hosts disagree about the time; the one database does not.
-        now: datetime = connection.exec_driver_sql("SELECT clock_timestamp()").scalar_one()
-        return now.astimezone(UTC)

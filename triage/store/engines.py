@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from triage.core.errors import ConfigError
 from triage.core.text import one_line
+from triage.store.writers import sqlstate
 
 IN_MEMORY = ":memory:"
 
@@ -18,6 +19,18 @@ _COMMON: dict[str, Any] = {
     "json_serializer": partial(json.dumps, ensure_ascii=False),
 }
 _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+
+# A server that vanishes without a word is given up within about 20 s. The URL can change each of these.
+_LIBPQ = {
+    "application_name": "triage",
+    "client_encoding": "utf8",
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "3",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "20000",
+}
+_PERMISSION_DENIED = "42501"
 
 
 def engine_for(location: str) -> sa.Engine:
@@ -33,6 +46,12 @@ def exists(location: str) -> bool:
 def describe_failure(error: sa.exc.SQLAlchemyError) -> str:
     """The driver's first line names the cause; later ones can quote a row."""
     return one_line(str(getattr(error, "orig", None) or "no connection is free").partition("\n")[0], 200)
+
+
+def is_our_mistake(error: sa.exc.SQLAlchemyError) -> bool:
+    """The statement or its values are wrong, so waiting for the database cannot help."""
+    wrong = isinstance(error, sa.exc.IntegrityError | sa.exc.DataError | sa.exc.ProgrammingError)
+    return wrong and sqlstate(error) != _PERMISSION_DENIED
 
 
 def _parse(location: str) -> sa.URL:
@@ -83,9 +102,10 @@ def _private_file(path: Path) -> Path:
 def _postgres(url: sa.URL) -> sa.Engine:
     try:
         return sa.create_engine(
-            url.set(drivername="postgresql+psycopg"),
+            url.set(drivername="postgresql+psycopg", query={**_LIBPQ, **url.query}),
+            isolation_level="READ COMMITTED",
             pool_pre_ping=True,
-            connect_args={"connect_timeout": 10},
+            pool_size=10,
             **_COMMON,
         )
     except ImportError:

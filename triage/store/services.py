@@ -20,9 +20,11 @@ def change(tx: Transaction, name: str, **values: Any) -> None:
 
 def wait_until(tx: Transaction, name: str, moment: datetime) -> None:
     """A shorter wait never cuts a longer one."""
-    state = states(tx).get(name)
-    if state is None or state.wait_until is None or state.wait_until < moment:
-        change(tx, name, wait_until=moment)
+    shorter = services.c.wait_until.is_(None) | (services.c.wait_until < moment)
+    upsert = tx.upsert(services).values(name=name, wait_until=moment)
+    tx.execute(
+        upsert.on_conflict_do_update(index_elements=["name"], set_={"wait_until": moment}, where=shorter)
+    )
 
 
 def resume_if_paused(tx: Transaction, name: str) -> bool:

@@ -11,6 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from triage.core.errors import NotFound
 from triage.store.tables.base import Row, table_of
 from triage.store.tables.events import EventRow
+from triage.store.writers import MustRunAlone
 
 R = TypeVar("R", bound=Row)
 MAX_ID = 2**63 - 1
@@ -21,9 +22,12 @@ _LOCK_NAMES = sa.text(
 
 
 class Transaction:
-    def __init__(self, connection: sa.Connection, now: datetime) -> None:
+    def __init__(self, connection: sa.Connection, now: datetime, *, alongside: bool = False) -> None:
         self.connection = connection
         self.now = now
+        self._alongside = alongside
+        self.before_commit: dict[object, Callable[[], object]] = {}
+        """Writes to rows that every worker needs. Left until last, they keep the others waiting least."""
         self.after_commit: list[Callable[[], object]] = []
         self._events: list[dict[str, Any]] = []
 
@@ -68,9 +72,14 @@ class Transaction:
         return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
 
     def lock_names(self, names: Iterable[str]) -> None:
-        """Take turns on things that have no row to lock. SQLite's writers already take turns."""
-        if self.is_postgres:
+        """Take turns on things that have no row to lock. A writer that is alone already has its turn."""
+        if self._alongside:
             self.execute(_LOCK_NAMES, {"names": sorted(set(names))})
+
+    def require_alone(self) -> None:
+        """For a rare step that must see every other writer's work. The transaction may start over."""
+        if self._alongside:
+            raise MustRunAlone
 
     def record(
         self,

@@ -99,7 +99,7 @@ class RotationRow(Row, table=True):
     __tablename__ = "rotations"
 
     owners: str = Field(primary_key=True)
-    turns: int
+    turns: int = Field(sa_type=sa.BigInteger)
 
 
 actions = table_of(ActionRow)

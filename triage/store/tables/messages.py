@@ -31,8 +31,8 @@ class ImportRow(Row, table=True):
     id: int = serial()
     name: str
     state: ImportState = choice(ImportState, index=True)
-    read: int = 0
-    duplicates: int = 0
+    read: int = Field(default=0, sa_type=sa.BigInteger)
+    duplicates: int = Field(default=0, sa_type=sa.BigInteger)
     created_at: datetime
     updated_at: datetime
 
@@ -86,8 +86,8 @@ class MessageRow(Row, table=True):
     suggested_action: str | None = None
     classifier: str | None = None
     """The fingerprint of the classifier that answered."""
-    input_tokens: int = 0
-    output_tokens: int = 0
+    input_tokens: int = Field(default=0, sa_type=sa.BigInteger)
+    output_tokens: int = Field(default=0, sa_type=sa.BigInteger)
     cost_usd: float = 0.0
 
     spot_check: bool = False
