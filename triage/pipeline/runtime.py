@@ -40,7 +40,7 @@ class Runtime:
         self._policy_file = None if policy else settings.policy
         self._stamps = self._file_stamps()
         self.policy = policy or load_policy(settings.policy)
-        self._given_classifier = classifier
+        self.given_classifier = classifier
         self._given_destination = destination
         self._clock = clock
 
@@ -50,7 +50,7 @@ class Runtime:
 
     @cached_property
     def classifier(self) -> Classifier:
-        return self._given_classifier or wiring.build_classifier(self.settings, self.policy)
+        return self.given_classifier or wiring.build_classifier(self.settings, self.policy)
 
     @cached_property
     def drafter(self) -> Drafter:

@@ -1,0 +1,1 @@
+"""Statistics about a classifier's answers, and the report that shows them. No model, file or database."""

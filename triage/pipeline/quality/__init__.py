@@ -1,0 +1,1 @@
+"""Measuring a classifier, teaching it, certifying its threshold, and trying a change on past mail."""

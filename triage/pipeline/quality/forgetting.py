@@ -1,0 +1,32 @@
+"""Taking erased messages out of everything that was learned from them."""
+
+from collections.abc import Collection, Iterable
+
+from triage.pipeline.quality import answer_cache
+from triage.store import labels, models
+from triage.store.transaction import Transaction
+
+_IDS_PER_QUERY = 500
+
+
+def forget(tx: Transaction, message_ids: Iterable[int], *, contacts: Collection[str] = ()) -> int:
+    """Call it before their content is blanked: copies from labelled files are found by their words.
+
+    `contacts` are addresses whose rows in labelled files go too. A version that learned from any of these
+    loses its weights, is rebuilt from its other examples at its next use, and so loses its certificate.
+    Returns how many versions changed.
+    """
+    models.take_turn(tx)
+    ids = list(message_ids)
+    versions, keys = models.delete_examples(tx, contacts=[address.lower() for address in contacts if address])
+    for start in range(0, len(ids), _IDS_PER_QUERY):
+        some = ids[start : start + _IDS_PER_QUERY]
+        their_keys = {answer_cache.text_key(*words) for words in labels.texts_of(tx, some)}
+        changed, learned_keys = models.delete_examples(tx, message_ids=some, text_keys=their_keys)
+        versions |= changed
+        keys |= their_keys | learned_keys
+    for version in sorted(versions):
+        models.unlearn(tx, version)
+        tx.record("model_unlearned", actor="erasure", version=version)
+    tx.after_commit.append(lambda: answer_cache.remove(keys))
+    return len(versions)

@@ -1,0 +1,75 @@
+"""Messages that people have labelled, or were asked to."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from triage.core.message import Outcome
+from triage.store.tables.events import events
+from triage.store.tables.messages import MessageRow, messages
+from triage.store.tables.models import IS_SPOT_CHECK
+from triage.store.transaction import Transaction
+
+_READABLE = messages.c.erased_at.is_(None)
+_DECISIONS = events.c.event == "decided"
+_LABEL_COLUMNS = ("id", "key", "outcome", "rule", "by_person", "intent", "suggested_intent", "spot_label")
+_TEXTS = sa.select(messages.c.subject, messages.c.text)
+
+
+def decided_by_people(tx: Transaction) -> list[MessageRow]:
+    """Also the spot checks that were labelled and found right."""
+    settled = sa.and_(messages.c.by_person, messages.c.outcome != Outcome.REVIEW)
+    query = messages.select().where(_READABLE, sa.or_(settled, messages.c.spot_label.is_not(None)))
+    return tx.all(MessageRow, query.order_by(messages.c.id))
+
+
+def spot_checks(tx: Transaction) -> list[MessageRow]:
+    return tx.all(MessageRow, messages.select().where(IS_SPOT_CHECK, _READABLE).order_by(messages.c.id))
+
+
+def automatic_spot_checks(
+    tx: Transaction, *, fingerprint: str, threshold: float, unlabelled_at: datetime
+) -> list[MessageRow]:
+    """Those that this classifier decided alone and that had no label at that time. They come without text."""
+    column = messages.c
+    was_automatic = sa.exists().where(events.c.message_id == column.id, events.c.rule == "confident")
+    labelled_at = sa.func.coalesce(column.spot_labelled_at, sa.case((column.by_person, column.decided_at)))
+    query = sa.select(*(column[name] for name in _LABEL_COLUMNS)).where(
+        IS_SPOT_CHECK,
+        column.classifier == fingerprint,
+        column.confidence >= threshold,
+        sa.or_(labelled_at.is_(None), labelled_at > unlabelled_at),
+        was_automatic,
+    )
+    return tx.all(MessageRow, query)
+
+
+def texts_of(tx: Transaction, message_ids: Collection[int]) -> list[tuple[str, str]]:
+    """Each subject and text that has not been erased."""
+    return [
+        (row.subject, row.text) for row in tx.execute(_TEXTS.where(messages.c.id.in_(message_ids), _READABLE))
+    ]
+
+
+def texts_sent_to_review(tx: Transaction) -> list[tuple[str, str]]:
+    query = _TEXTS.where(messages.c.review_since.is_not(None), _READABLE)
+    return [(row.subject, row.text) for row in tx.execute(query)]
+
+
+def share_sent_to_review(tx: Transaction) -> float:
+    answered = messages.c.classifier.is_not(None)
+    return tx.count(messages, answered, messages.c.review_since.is_not(None)) / (
+        tx.count(messages, answered) or 1
+    )
+
+
+def any_erased(tx: Transaction, message_ids: Collection[int]) -> bool:
+    return tx.count(messages, messages.c.id.in_(message_ids), ~_READABLE) > 0
+
+
+def other_intents_answered(tx: Transaction, message_ids: Collection[int], *, by: str) -> dict[int, list[str]]:
+    """From the audit trail, since a person's decision overwrites them in the message."""
+    query = sa.select(events.c.message_id, events.c.details).order_by(events.c.id)
+    found = tx.execute(query.where(events.c.message_id.in_(message_ids), _DECISIONS, events.c.actor == by))
+    return {row.message_id: row.details.get("other_intents") or [] for row in found}

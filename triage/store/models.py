@@ -1,0 +1,92 @@
+"""Versions of what was learned, with their examples and weights."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+import sqlalchemy as sa
+
+from triage.core.message import digest
+from triage.store.tables.models import ExampleRow, ModelRow, model_examples, model_weights, models
+from triage.store.transaction import Transaction
+
+_IN_USE = models.select().where(models.c.in_use, models.c.classifier == sa.bindparam("classifier"))
+
+
+def hash_of(labels: Iterable[tuple[str, str]]) -> str:
+    """Names a set of `(text key, intent)` pairs."""
+    return digest(*sorted(f"{text_key} {intent}" for text_key, intent in labels))[:12]
+
+
+def take_turn(tx: Transaction) -> None:
+    tx.lock_names(["models"])
+
+
+def in_use(tx: Transaction, classifier: str) -> ModelRow | None:
+    return tx.first(ModelRow, _IN_USE, classifier=classifier)
+
+
+def listed(tx: Transaction) -> list[ModelRow]:
+    return tx.all(ModelRow, models.select().order_by(models.c.id))
+
+
+def use(tx: Transaction, classifier: str, model_id: int | None) -> None:
+    """With None, the classifier goes back to having learned nothing."""
+    tx.execute(models.update().where(models.c.classifier == classifier).values(in_use=False))
+    if model_id is not None:
+        tx.execute(models.update().where(models.c.id == model_id).values(in_use=True))
+
+
+def examples_of(tx: Transaction, model_id: int) -> list[ExampleRow]:
+    query = model_examples.select().where(model_examples.c.model_id == model_id)
+    return tx.all(ExampleRow, query.order_by(model_examples.c.text_key))
+
+
+def weights_of(tx: Transaction, model_id: int) -> bytes | None:
+    query = sa.select(model_weights.c.data).where(model_weights.c.model_id == model_id)
+    data: bytes | None = tx.execute(query).scalar()
+    return data
+
+
+def has_weights(tx: Transaction, model_id: int) -> bool:
+    return tx.count(model_weights, model_weights.c.model_id == model_id) > 0
+
+
+def add_content(
+    tx: Transaction, model_id: int, examples: Sequence[Mapping[str, object]], weights: bytes | None
+) -> None:
+    if examples:
+        tx.execute(model_examples.insert(), [{**example, "model_id": model_id} for example in examples])
+    if weights is not None:
+        tx.execute(model_weights.insert().values(model_id=model_id, data=weights))
+
+
+def delete(tx: Transaction, model_ids: Collection[int]) -> None:
+    for table in (model_examples, model_weights):
+        tx.execute(table.delete().where(table.c.model_id.in_(model_ids)))
+    tx.execute(models.delete().where(models.c.id.in_(model_ids)))
+
+
+def delete_examples(
+    tx: Transaction,
+    *,
+    message_ids: Collection[int] = (),
+    text_keys: Collection[str] = (),
+    contacts: Collection[str] = (),
+) -> tuple[set[int], set[str]]:
+    """Returns the versions that lost one, and the keys of the texts."""
+    column = model_examples.c
+    matches = sa.or_(
+        column.message_id.in_(message_ids), column.text_key.in_(text_keys), column.contact_email.in_(contacts)
+    )
+    gone = tx.execute(
+        model_examples.delete().where(matches).returning(column.model_id, column.text_key)
+    ).all()
+    return {row.model_id for row in gone}, {row.text_key for row in gone}
+
+
+def unlearn(tx: Transaction, model_id: int) -> None:
+    """Drop the weights of a version that lost examples, and describe it by those that are left."""
+    tx.execute(model_weights.delete().where(model_weights.c.model_id == model_id))
+    query = sa.select(model_examples.c.text_key, model_examples.c.intent)
+    left = [(key, intent) for key, intent in tx.execute(query.where(model_examples.c.model_id == model_id))]
+    described = {"examples": len(left), "examples_hash": hash_of(left)}
+    tx.execute(models.update().where(models.c.id == model_id).values(described))
