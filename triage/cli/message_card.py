@@ -1,6 +1,7 @@
 """One message, laid out for a person."""
 
 from triage.cli.terminal import print_fields, print_table, say, when
+from triage.core.classification import shown
 from triage.pipeline.views import View
 
 _VIA = {"form": "a contact form", "forward": "a colleague's forward", "group": "a group address"}
@@ -34,20 +35,17 @@ def describe_event(event: View) -> str:
     details = event["details"]
     if event["event"] == "classified":
         model = " ".join(filter(None, (details["model"], details["prompt"])))
-        return f"{details['intent']} at {details['confidence']:.2f} ({model})"
+        return f"{details['intent']} at {shown(details['confidence'])} ({model})"
     subject = (details.get(name) for name in ("action", "permission", "outcome", "type", "status", "service"))
     return ": ".join(filter(None, (" ".join(filter(None, subject)), event["reason"])))
 
 
 def _print_action(action: View) -> None:
-    say(
-        f"Action {action['id']}, {action['name']} ({action['tier']}, {action['risk']} risk): {action['status']}",
-        style="bold",
-    )
+    standing = f"{action['tier']}, {action['risk']} risk"
+    say(f"Action {action['id']}, {action['name']} ({standing}): {action['status']}", style="bold")
     authorised = f"Authorised by {action['authorised_by']}" if action["authorised_by"] else "Not authorised"
-    say(
-        f"  {authorised}, under rule {action['rule']} of policy {action['policy_version']}. {action['reason']}"
-    )
+    rule = f"rule {action['rule']} of policy {action['policy_version']}"
+    say(f"  {authorised}, under {rule}. {action['reason']}")
     for line in (action["last_error"], action["url"]):
         if line:
             say(f"  {line}")
@@ -58,11 +56,11 @@ def _print_action(action: View) -> None:
 
 
 def _sender_fields(message: View) -> list[tuple[str, object]]:
-    address = f"<{message['contact_email']}>" if message["contact_email"] else ""
+    name, address = message["contact_name"], message["contact_email"]
     via = _VIA.get(message["via"])
     related = ", ".join(str(other["id"]) for other in message.get("related", ()))
     return [
-        ("Contact", f"{message['contact_name']} {address}".strip()),
+        ("Contact", f"{name} <{address}>" if name and address else name or address),
         ("Company", message["company"]),
         ("Phone", message["phone"]),
         ("Came through", via and f"{via}, from {message['sender_email']}"),
@@ -79,7 +77,7 @@ def _sender_fields(message: View) -> list[tuple[str, object]]:
 def _answer_fields(message: View) -> list[tuple[str, object]]:
     intents = " + ".join(filter(None, [message["intent"], *message["other_intents"]]))
     suggested = message["suggested_intent"]
-    model_said = f"confidence {message['confidence']:.2f}" if suggested else ""
+    model_said = f"confidence {shown(message['confidence'])}" if suggested else ""
     if suggested and suggested != message["intent"]:
         model_said = f"the model said {suggested}, {model_said}"
     decided_by = f" ({message['decided_by']})" if message["decided_by"] else ""

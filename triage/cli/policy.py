@@ -66,9 +66,8 @@ def explain(
         print_json(found[0] if name and not intent else found)
         return
     if intent:
-        say(
-            f"{name}: {intent.description} When confident: {intent.outcome if intent.enabled else 'disabled'}."
-        )
+        effect = f"When confident: {intent.outcome}." if intent.enabled else "It is disabled."
+        say(f"{name}: {intent.description} {effect}")
     rows = ([v.action, v.tier, v.risk, v.permission.replace("_", " "), v.rule, v.reason] for v in verdicts)
     print_table(["Action", "Tier", "Risk", "Verdict", "Rule", "Why"], rows, empty="It has no actions.")
 

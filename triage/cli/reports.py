@@ -116,6 +116,5 @@ def events(
             return
         for event in trail:
             about = f"message {event['message_id']}" if event["message_id"] else ""
-            say(
-                f"{when(event['at'])}  {about:<14} {event['event']:<16} {event['actor']:<10} {describe_event(event)}"
-            )
+            what = f"{event['event']:<16} {event['actor']:<10} {describe_event(event)}"
+            say(f"{when(event['at'])}  {about:<14} {what}".rstrip())

@@ -1,6 +1,8 @@
 """Reading files and working the queue with someone watching: progress, Ctrl-C and the summary."""
 
+import os
 import signal
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -28,6 +30,7 @@ from triage.store import jobs
 Key = TypeVar("Key", bound=str)
 
 INTERRUPTED = 130
+STOP_LIMIT_SECONDS = 40
 _SKIPPED = {"not_mail": ("file", "with no mail or rows"), "before_since": ("message", "from before --since")}
 
 
@@ -74,18 +77,23 @@ def work_until_idle(runtime: Runtime) -> bool:
 def stopping_on_signal(worker: Worker) -> Iterator[None]:
     """The first Ctrl-C lets calls under way finish; a second ends the program at once."""
 
+    # A frozen database server still acknowledges packets, so no timeout would end the wait for it.
+    last_resort = threading.Timer(STOP_LIMIT_SECONDS, os._exit, [1])
+
     def restore() -> None:
         for number, handler in previous.items():
             signal.signal(number, handler)
 
     def stop(_number: int, _frame: object) -> None:
         worker.stop()
+        last_resort.start()
         restore()
 
     previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:
+        last_resort.cancel()
         restore()
 
 

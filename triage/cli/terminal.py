@@ -51,7 +51,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, emp
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         table.add_row(*("" if cell is None else one_line(str(cell)) for cell in row))
-    out.print(table if table.row_count else empty)
+    _print_unpadded(table if table.row_count else empty)
 
 
 def print_fields(fields: Iterable[tuple[str, object]]) -> None:
@@ -59,8 +59,12 @@ def print_fields(fields: Iterable[tuple[str, object]]) -> None:
     for label, value in fields:
         if value not in (None, ""):
             grid.add_row(one_line(label, 24), clean(str(value)))
+    _print_unpadded(grid)
+
+
+def _print_unpadded(content: Table | str) -> None:
     with out.capture() as captured:
-        out.print(grid)
+        out.print(content)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 

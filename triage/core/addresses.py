@@ -35,3 +35,9 @@ def is_listed(address: str, entries: Iterable[str]) -> bool:
     """Each entry is a whole address, or a domain that also covers its subdomains."""
     domain = domain_of(address)
     return any(entry in (address, domain) or domain.endswith(f".{entry}") for entry in entries)
+
+
+def phone_digits(phone: str) -> str:
+    """Empty for the "n/a" and "0" that forms get, which would make one contact of many people."""
+    digits = "".join(filter(str.isdecimal, phone))
+    return digits if len(digits) >= 6 else ""

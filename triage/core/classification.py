@@ -96,5 +96,10 @@ def grounded(answer: Classification, inquiry: Inquiry) -> Classification:
     )
 
 
+def shown(confidence: float) -> str:
+    """Rounded down, or 0.849 would read as "0.85 is under 0.85"."""
+    return f"{int(confidence * 100 + 1e-9) / 100:.2f}"
+
+
 def _digits(text: str) -> str:
     return "".join(filter(str.isdigit, text))

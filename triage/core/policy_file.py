@@ -42,7 +42,7 @@ def parse_policy(text: str, *, name: str = "policy") -> Policy:
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(
             f"{name}: not valid TOML: {error}.",
-            next_step='Put text in straight "quotes", and write numbers as 0.85 and switches as true or false.',
+            next_step='Put text in straight "quotes"; write numbers as 0.85, switches as true or false.',
         ) from None
     defaults = tomllib.loads(DEFAULT_POLICY.read_text(encoding="utf-8"))
     merged = _merge(defaults, changes)
@@ -126,7 +126,7 @@ def _contradictions(policy: Policy) -> Iterator[Problem]:
             )
     for table, names in (("forbidden", policy.forbidden), ("actions", policy.actions)):
         for action in names:
-            if action not in LOWEST_TIER and difflib.get_close_matches(action, LOWEST_TIER, cutoff=0.86):
+            if action not in LOWEST_TIER and difflib.get_close_matches(action, LOWEST_TIER, cutoff=0.8):
                 yield (table, action), f"unknown action. {did_you_mean(action, LOWEST_TIER)}"
     for name, intent in policy.intents.items():
         for action in intent.actions:

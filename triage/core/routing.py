@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from triage.core.classification import Classification
+from triage.core.classification import Classification, shown
 from triage.core.message import Decision, Outcome
 from triage.core.policy import Policy
 from triage.core.risks import risk_in
@@ -20,17 +20,16 @@ def route(
         return to_review("unknown_intent", "The model chose an intent that the policy does not have.")
     if answer.other_intents:
         return to_review("several_intents", "The message has several intents.")
+    confidence = shown(answer.confidence)
     if answer.confidence < threshold:
-        # Rounded down, or 0.849 would read as "0.85 is under 0.85".
-        shown = int(answer.confidence * 100 + 1e-9) / 100
-        reason = f"Low confidence: {shown:.2f} for {answer.intent}, under the threshold of {threshold:.2f}."
+        reason = f"Low confidence: {confidence} for {answer.intent}, under the threshold of {threshold:.2f}."
         return to_review("low_confidence", reason)
     outcome = Outcome(policy.intents[answer.intent].outcome)
     if outcome is Outcome.REVIEW:
         return to_review("intent_needs_person", f"The policy sends the intent {answer.intent} to a person.")
     if outcome is Outcome.DISMISSED and trusted:
         return to_review("allow_list", f"It reads as {answer.intent}, but the contact is on the allow list.")
-    reason = f"Classified as {answer.intent} with confidence {answer.confidence:.2f}."
+    reason = f"Classified as {answer.intent} with confidence {confidence}."
     return Decision(outcome=outcome, rule="confident", reason=reason)
 
 

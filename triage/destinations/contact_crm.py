@@ -33,8 +33,7 @@ def name_of(task: Task) -> str:
 
 
 def phone_of(task: Task) -> str:
-    """Forms get "n/a" and "0" for a phone number, which would make one contact of many people."""
-    return one_line(task.phone, 40) if len(re.findall(r"\d", task.phone)) >= 6 else ""
+    return one_line(task.phone, 40) if addresses.phone_digits(task.phone) else ""
 
 
 class ContactCrm(Destination):
@@ -72,7 +71,7 @@ class ContactCrm(Destination):
             raise PermanentFailure(
                 f"The policy gives this task an owner that is not a {crm} user id.",
                 error_class="bad_owner",
-                next_step=f"Write {crm}'s numeric ids under `owners`, then run `triage reprocess`.",
+                next_step=f"Write {crm}'s numeric ids under `owners`, then run `triage jobs retry --all`.",
             )
         return task.owner or None
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from triage.core.actions import CREATE_TASK, ActionStatus
 from triage.core.message import Message, Outcome
@@ -48,14 +49,15 @@ def import_messages(
     on_stored: Callable[[Sequence[Received]], object] = lambda received: None,
 ) -> None:
     """Store the stream and end the import. What was stored before an interruption stays."""
+
+    def store(batch: Sequence[Message], tx: Transaction) -> list[Received]:
+        received = receive(tx, runtime, batch, source=source, import_id=import_id, given_intent=given_intent)
+        _count(tx, import_id, received)
+        return received
+
     try:
         for batch in in_batches(stream):
-            with runtime.db.write() as tx:
-                received = receive(
-                    tx, runtime, batch, source=source, import_id=import_id, given_intent=given_intent
-                )
-                _count(tx, import_id, received)
-            on_stored(received)
+            on_stored(runtime.db.write_alongside(partial(store, batch)))
     finally:
         end_import(runtime, import_id)
 
@@ -84,6 +86,8 @@ def settle_imports(tx: Transaction, runtime: Runtime) -> None:
         if tasks > limit:
             tx.update(row, ImportRow, state=ImportState.HELD)
         elif tasks + unclassified <= limit:
+            # Or a classification that commits at this moment would leave its action held for ever.
+            tx.require_alone()
             tx.update(row, ImportRow, state=ImportState.RELEASED)
             _release(tx, runtime, row.id)
 

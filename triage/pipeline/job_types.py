@@ -1,5 +1,6 @@
 """The types of job, and how each is asked for."""
 
+from triage.core import addresses
 from triage.core.actions import ADD_NOTE, CLASSIFY, CREATE_TASK, DRAFT_REPLY, SAVE_DRAFT, SEND_REPLY
 from triage.core.message import digest
 from triage.store.jobs import NewJob
@@ -38,4 +39,7 @@ def action_job(action: ActionRow, message: MessageRow) -> NewJob:
 
 
 def contact_lane(message: MessageRow) -> str:
-    return digest("contact", message.correspondent or message.conversation)
+    """The same for all messages that a CRM would file under one contact."""
+    if addresses.is_valid(message.correspondent):
+        return digest("contact", message.correspondent)
+    return digest("contact", addresses.phone_digits(message.phone) or message.conversation)

@@ -37,6 +37,8 @@ def plan_actions(
     """Cancel what the decision no longer wants, note what cannot be cancelled, and create what is missing."""
     earlier: list[ActionRow] = []
     if message.version > 1 or message.by_person:
+        # A note made while another worker finishes its task would never be started.
+        tx.lock_names([message.conversation])
         _cancel_unwanted(tx, runtime, message, intents, requested_by)
         if message.outcome not in (Outcome.REVIEW, Outcome.PENDING):
             _note_corrections(tx, runtime, message, intents, requested_by)

@@ -59,6 +59,16 @@ def mark_task(runtime: Runtime, task_id: int, *, done: bool, by: str) -> TaskRow
         return tx.update(task, TaskRow, status=TaskStatus.OPEN, done_at=None, done_by=None)
 
 
+def with_present_owner(tx: Transaction, runtime: Runtime, task: TaskRow, message: MessageRow) -> TaskRow:
+    """A task that is not delivered yet follows the policy, if that has dropped or corrected its owner."""
+    if task.status is not TaskStatus.PLANNED or task.intent not in runtime.policy.intents:
+        return task
+    owners = runtime.policy.owners_for(task.intent, message.language)
+    if task.owner in (owners or (None,)):
+        return task
+    return tx.update(task, TaskRow, owner=tasks.next_owner(tx, owners))
+
+
 def title_for(message: MessageRow, intent: str) -> str:
     person = message.contact_name or message.contact_email or message.phone
     who = f"{person} ({message.company})" if message.company and message.company != person else person

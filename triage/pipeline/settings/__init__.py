@@ -28,7 +28,7 @@ class Settings(AlertSettings, BrokerSettings, MailSettings, WebSettings, Webhook
     """`crm_url` is TRIAGE_CRM_URL in the environment. Each secret may be in a file, named by `…_file`."""
 
     model_config = SettingsConfigDict(
-        env_prefix="TRIAGE_", env_ignore_empty=True, extra="forbid", frozen=True
+        env_prefix="TRIAGE_", env_nested_delimiter="__", env_ignore_empty=True, extra="forbid", frozen=True
     )
 
     db: str = "triage.db"

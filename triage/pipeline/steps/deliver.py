@@ -17,8 +17,8 @@ from triage.pipeline.actions import finish
 from triage.pipeline.job_types import action_job
 from triage.pipeline.steps.action_step import ActionStep
 from triage.pipeline.steps.base import CRM, Lease, Postponed
-from triage.pipeline.tasks import summary_of, title_for
-from triage.store import actions, jobs
+from triage.pipeline.tasks import summary_of, title_for, with_present_owner
+from triage.store import actions, contacts, jobs
 from triage.store.tables.actions import ActionRow, TaskRow
 from triage.store.tables.jobs import JobRow
 from triage.store.tables.messages import MessageRow
@@ -61,14 +61,14 @@ class Deliver(ActionStep[Delivery, Record]):
         task = self._task(tx, action, parent, message)
         remaining = [step for step in destination.steps(task) if step not in action.records]
         earlier = {step: Record(**record) for step, record in (parent.records | action.records).items()}
-        reusable = remaining[0] == CONTACT_STEP and message.correspondent
+        seeks_contact = remaining[0] == CONTACT_STEP
         settles_at = job.unsettled_at and job.unsettled_at + timedelta(
             seconds=self.runtime.settings.settle_seconds
         )
         return Delivery(
             write=Write(step=remaining[0], task=task, earlier=earlier),
             is_last_step=len(remaining) == 1,
-            known=actions.recent_contact(tx, message.correspondent, destination.name) if reusable else None,
+            known=contacts.recent(tx, job.lane, destination.name) if seeks_contact and job.lane else None,
             look_first=job.claims > 1 and not destination.repeatable,
             may_have_written=job.unsettled_at is not None,
             settles_at=settles_at if settles_at and settles_at > tx.now else None,
@@ -95,6 +95,8 @@ class Deliver(ActionStep[Delivery, Record]):
         tx.lock_names([message.conversation])
         action = tx.get(ActionRow, job.action_id, lock=True)
         action = tx.update(action, ActionRow, records=action.records | {plan.write.step: asdict(result)})
+        if plan.write.step == CONTACT_STEP and not plan.known:
+            tx.record(contacts.FOUND, actor="worker", message_id=message.id, job_id=job.id)
         if plan.is_last_step:
             finish(tx, self.runtime, action, result)
         else:
@@ -110,7 +112,7 @@ class Deliver(ActionStep[Delivery, Record]):
             return None
 
     def _task(self, tx: Transaction, action: ActionRow, parent: ActionRow, message: MessageRow) -> Task:
-        task = tx.get(TaskRow, action.task_id)
+        task = with_present_owner(tx, self.runtime, tx.get(TaskRow, action.task_id), message)
         is_note, is_correction = action.name == ADD_NOTE, bool(action.text)
         return Task(
             key=action.key,

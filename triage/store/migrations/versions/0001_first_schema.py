@@ -11,6 +11,20 @@ SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "accounts",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("login", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("password_hash", sa.String(), nullable=False),
+        sa.Column("role", sa.String(length=32), nullable=False),
+        sa.Column("can_approve", sa.Boolean(), nullable=False),
+        sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.CheckConstraint("role <> 'viewer' OR NOT can_approve", name=op.f("ck_accounts_viewers_only_view")),
+        sa.PrimaryKeyConstraint("id", name="pk_accounts"),
+        sa.UniqueConstraint("login", name="uq_accounts_login"),
+    )
+    op.create_table(
         "action_starts",
         sa.Column("id", SERIAL, nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -19,6 +33,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_action_starts"),
     )
     op.create_index("ix_action_starts_name", "action_starts", ["name", "at"], unique=False)
+    op.create_table(
+        "certificates",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("created_by", sa.String(), nullable=False),
+        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("setup", sa.JSON(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("max_error", sa.Float(), nullable=False),
+        sa.Column("confidence_level", sa.Float(), nullable=False),
+        sa.Column("labels", sa.Integer(), nullable=False),
+        sa.Column("threshold", sa.Float(), nullable=True),
+        sa.Column("automated", sa.Integer(), nullable=False),
+        sa.Column("errors", sa.Integer(), nullable=False),
+        sa.Column("error_bound", sa.Float(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name="pk_certificates"),
+    )
     op.create_table(
         "events",
         sa.Column("id", SERIAL, nullable=False),
@@ -41,17 +73,41 @@ def upgrade() -> None:
         sa.Column("id", SERIAL, nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("state", sa.String(length=32), nullable=False),
-        sa.Column("read", sa.Integer(), nullable=False),
-        sa.Column("duplicates", sa.Integer(), nullable=False),
+        sa.Column("read", sa.BigInteger(), nullable=False),
+        sa.Column("duplicates", sa.BigInteger(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_imports"),
     )
     op.create_index("ix_imports_state", "imports", ["state"], unique=False)
     op.create_table(
+        "models",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("classifier", sa.String(), nullable=False),
+        sa.Column("in_use", sa.Boolean(), nullable=False),
+        sa.Column("replaced_id", sa.BigInteger(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("created_by", sa.String(), nullable=False),
+        sa.Column("examples_hash", sa.String(), nullable=False),
+        sa.Column("intents_hash", sa.String(), nullable=False),
+        sa.Column("examples", sa.Integer(), nullable=False),
+        sa.Column("held_back", sa.Integer(), nullable=False),
+        sa.Column("right_before", sa.Integer(), nullable=False),
+        sa.Column("right_after", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_models"),
+    )
+    op.create_index(
+        "uq_models_in_use",
+        "models",
+        ["classifier"],
+        unique=True,
+        sqlite_where=sa.text("in_use"),
+        postgresql_where=sa.text("in_use"),
+    )
+    op.create_table(
         "rotations",
         sa.Column("owners", sa.String(), nullable=False),
-        sa.Column("turns", sa.Integer(), nullable=False),
+        sa.Column("turns", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("owners", name="pk_rotations"),
     )
     op.create_table(
@@ -66,6 +122,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name="pk_services"),
     )
     op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("login_hash", sa.String(), nullable=False),
+        sa.Column("client_hash", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_in_attempts"),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("watched_since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_received_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_polled_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("failing_since", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("error_class", sa.String(), nullable=True),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.Column("next_step", sa.String(), nullable=True),
+        sa.Column("needs_operator", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_sources"),
+    )
+    op.create_table(
         "spend",
         sa.Column("day", sa.Date(), nullable=False),
         sa.Column("cost_usd", sa.Float(), nullable=False),
@@ -78,6 +155,23 @@ def upgrade() -> None:
         sa.Column("link", sa.String(), nullable=False),
         sa.Column("conversation", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("link", name="pk_thread_links"),
+    )
+    op.create_table(
+        "webhook_deliveries",
+        sa.Column("identity", sa.String(), nullable=False),
+        sa.Column("message_key", sa.String(), nullable=False),
+        sa.Column("stored_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("identity", name="pk_webhook_deliveries"),
+    )
+    op.create_table(
+        "mailbox_cursors",
+        sa.Column("folder", sa.String(), nullable=False),
+        sa.Column("uid_validity", sa.BigInteger(), nullable=False),
+        sa.Column("last_uid", sa.BigInteger(), nullable=False),
+        sa.Column("backlog_until", sa.BigInteger(), nullable=False),
+        sa.Column("import_id", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["import_id"], ["imports.id"], name="fk_mailbox_cursors_import_id"),
+        sa.PrimaryKeyConstraint("folder", name="pk_mailbox_cursors"),
     )
     op.create_table(
         "messages",
@@ -109,8 +203,8 @@ def upgrade() -> None:
         sa.Column("language", sa.String(), nullable=True),
         sa.Column("suggested_action", sa.String(), nullable=True),
         sa.Column("classifier", sa.String(), nullable=True),
-        sa.Column("input_tokens", sa.Integer(), nullable=False),
-        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
         sa.Column("cost_usd", sa.Float(), nullable=False),
         sa.Column("spot_check", sa.Boolean(), nullable=False),
         sa.Column("spot_label", sa.String(), nullable=True),
@@ -147,9 +241,21 @@ def upgrade() -> None:
     op.create_index("ix_messages_conversation", "messages", ["conversation"], unique=False)
     op.create_index("ix_messages_correspondent", "messages", ["correspondent", "received_at"], unique=False)
     op.create_index("ix_messages_created_at", "messages", ["created_at"], unique=False)
+    op.create_index(
+        "ix_messages_external_id", "messages", ["external_id"], unique=False, postgresql_using="hash"
+    )
     op.create_index("ix_messages_import", "messages", ["import_id", "outcome"], unique=False)
+    op.create_index("ix_messages_newest", "messages", ["received_at"], unique=False)
     op.create_index(
         "ix_messages_queue", "messages", ["outcome", "is_old", "urgency_rank", "received_at"], unique=False
+    )
+    op.create_index(
+        "ix_messages_sample",
+        "messages",
+        ["id"],
+        unique=False,
+        sqlite_where=sa.text("messages.spot_check"),
+        postgresql_where=sa.text("messages.spot_check"),
     )
     op.create_index(
         "ix_messages_spot_checks",
@@ -162,6 +268,51 @@ def upgrade() -> None:
         postgresql_where=sa.text(
             "messages.spot_check AND messages.spot_label IS NULL AND messages.erased_at IS NULL AND messages.suggested_intent IS NOT NULL AND NOT messages.by_person"
         ),
+    )
+    op.create_table(
+        "model_examples",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("model_id", sa.BigInteger(), nullable=False),
+        sa.Column("message_id", sa.BigInteger(), nullable=True),
+        sa.Column("text_key", sa.String(), nullable=False),
+        sa.Column("intent", sa.String(), nullable=False),
+        sa.Column("urgency", sa.String(length=32), nullable=True),
+        sa.Column("language", sa.String(), nullable=True),
+        sa.Column("contact_email", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name="fk_model_examples_model_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_model_examples"),
+    )
+    op.create_index("ix_model_examples_message_id", "model_examples", ["message_id"], unique=False)
+    op.create_index("ix_model_examples_model_id", "model_examples", ["model_id"], unique=False)
+    op.create_index("ix_model_examples_text_key", "model_examples", ["text_key"], unique=False)
+    op.create_table(
+        "model_weights",
+        sa.Column("model_id", sa.BigInteger(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name="fk_model_weights_model_id"),
+        sa.PrimaryKeyConstraint("model_id", name="pk_model_weights"),
+    )
+    op.create_table(
+        "sessions",
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("account_id", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name="fk_sessions_account_id"),
+        sa.PrimaryKeyConstraint("token_hash", name="pk_sessions"),
+    )
+    op.create_index("ix_sessions_account_id", "sessions", ["account_id"], unique=False)
+    op.create_table(
+        "uploads",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("import_id", sa.BigInteger(), nullable=False),
+        sa.Column("uploaded_by", sa.String(), nullable=False),
+        sa.Column("percent_read", sa.Integer(), nullable=False),
+        sa.Column("unreadable_files", sa.Integer(), nullable=False),
+        sa.Column("complete", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["import_id"], ["imports.id"], name="fk_uploads_import_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_uploads"),
+        sa.UniqueConstraint("import_id", name="uq_uploads_import_id"),
     )
     op.create_table(
         "tasks",
@@ -300,3 +451,11 @@ def upgrade() -> None:
     )
     op.create_index("ix_jobs_message_id", "jobs", ["message_id"], unique=False)
     op.create_index("ix_jobs_status", "jobs", ["status", "run_after"], unique=False)
+    op.create_index(
+        "uq_jobs_lane_held",
+        "jobs",
+        ["lane"],
+        unique=True,
+        sqlite_where=sa.text("jobs.lane IS NOT NULL AND jobs.status = 'processing'"),
+        postgresql_where=sa.text("jobs.lane IS NOT NULL AND jobs.status = 'processing'"),
+    )
