@@ -19,14 +19,16 @@ class LlmServer(ScriptedLlm):
     """Until scripted otherwise, every message is a confident sales lead.
 
     `delay` is the seconds before each answer, and `rate` the requests a second above which it answers 429.
+    A 429 gives its wait in milliseconds, as OpenAI's does, unless `whole_seconds` is set.
     The failure `connection` drops the connection, and `timeout` holds it until the server stops.
     """
 
-    def __init__(self, *, delay=0.0, rate=None, api_key=None, port=0):
+    def __init__(self, *, delay=0.0, rate=None, whole_seconds=False, api_key=None, port=0):
         super().__init__()
         self.will_answer(intent="sales")
         self.delay = delay
         self.rate = rate
+        self.whole_seconds = whole_seconds
         self.api_key = api_key
         self.seen = []
         """The path and headers of every request."""
@@ -46,6 +48,10 @@ class LlmServer(ScriptedLlm):
         self.stopped.set()
         self._http.shutdown()
         self._http.server_close()
+
+    def respond_to(self, body, headers):
+        """For subclasses that need to know who asks."""
+        return self.respond(body)
 
     def wait_for_slot(self):
         """Seconds until the rate allows a request; at 0 the slot is taken. A second's worth may burst."""
@@ -88,10 +94,11 @@ class _Handler(BaseHTTPRequestHandler):
         if not self._admitted("/v1/chat/completions"):
             return
         if wait := llm.wait_for_slot():
-            headers = {"retry-after-ms": f"{wait * 1000:.1f}", "retry-after": "1"}
+            exact = {} if llm.whole_seconds else {"retry-after-ms": f"{wait * 1000:.1f}"}
+            headers = {**exact, "retry-after": "1"}
             self._refuse(replace(FAILURES["rate_limited"], headers=headers))
             return
-        response, content = llm.respond(body)
+        response, content = llm.respond_to(body, self.headers)
         llm.stopped.wait(None if response.fault == "timeout" else llm.delay)
         if response.fault:
             self.close_connection = True

@@ -1,0 +1,1 @@
+"""The speed targets, each measured side by side with what it is compared to."""
