@@ -1,1 +1,67 @@
-"""Accounts of the web app, and their sessions."""
+"""The web app's accounts, their sessions and their uploads."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import Field
+
+from triage.core.roles import Role
+from triage.store.tables.base import Row, choice, reference, serial, table_of
+from triage.store.tables.messages import messages
+
+
+class AccountRow(Row, table=True):
+    __tablename__ = "accounts"
+    __table_args__ = (sa.CheckConstraint("role <> 'viewer' OR NOT can_approve", name="viewers_only_view"),)
+
+    id: int = serial()
+    login: str = Field(unique=True)
+    """The name without case or accents."""
+    name: str
+    password_hash: str
+    role: Role = choice(Role)
+    can_approve: bool = False
+    """May approve actions of the execute tier."""
+    disabled: bool = False
+    created_at: datetime
+
+
+class SessionRow(Row, table=True):
+    __tablename__ = "sessions"
+
+    token_hash: str = Field(primary_key=True)
+    account_id: int = reference("accounts", index=True)
+    expires_at: datetime
+
+
+class SignInAttemptRow(Row, table=True):
+    """A recent attempt that has not succeeded. Both are hashed: people type passwords in the name field."""
+
+    __tablename__ = "sign_in_attempts"
+
+    id: int = serial()
+    login_hash: str
+    client_hash: str
+    at: datetime
+
+
+class UploadRow(Row, table=True):
+    """How far the reading of an import that came through the browser has got."""
+
+    __tablename__ = "uploads"
+
+    id: int = serial()
+    import_id: int = reference("imports", unique=True)
+    uploaded_by: str
+    percent_read: int = 0
+    unreadable_files: int = 0
+    complete: bool = False
+    """False after the reading has ended means that it was cut short."""
+
+
+accounts = table_of(AccountRow)
+sessions = table_of(SessionRow)
+sign_in_attempts = table_of(SignInAttemptRow)
+uploads = table_of(UploadRow)
+
+sa.Index("ix_messages_newest", messages.c.received_at)

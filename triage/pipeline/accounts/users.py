@@ -1,0 +1,130 @@
+"""Adding, changing and removing accounts. Each change is in the audit trail."""
+
+from triage.core.errors import ConfigError, Conflict, NotFound
+from triage.core.message import digest
+from triage.core.roles import Role
+from triage.core.text import fold, one_line
+from triage.pipeline.accounts.passwords import hash_password
+from triage.pipeline.permissions import POLICY
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.screening import GATE
+from triage.pipeline.views import View, plain
+from triage.store import accounts
+from triage.store.tables.accounts import AccountRow
+from triage.store.transaction import Transaction
+
+MAX_NAME_LENGTH = 80
+_NAMES_OF_THE_AUTOMATION = (POLICY, GATE, "worker")
+
+
+def add_account(
+    runtime: Runtime,
+    name: str,
+    password: str,
+    *,
+    role: Role,
+    can_approve: bool,
+    by: str,
+    only_as_first_admin: bool = False,
+) -> AccountRow:
+    name, login = one_line(name), login_of(name)
+    if not login or len(name) > MAX_NAME_LENGTH:
+        raise ConfigError(f"A name needs between 1 and {MAX_NAME_LENGTH} characters.")
+    if login in _NAMES_OF_THE_AUTOMATION:
+        raise ConfigError(f'"{login}" stands for the automation.', next_step="Choose another name.")
+    _check_right(role, can_approve)
+    password_hash = hash_password(password)
+    with runtime.db.write() as tx:
+        tx.lock_names(["accounts"])
+        if only_as_first_admin and accounts.has_admin(tx):
+            raise Conflict("There is already an admin.", next_step="Sign in.")
+        if accounts.with_login(tx, login):
+            raise Conflict("An account has that name already.", next_step="Choose another name.")
+        rights = {"role": role, "can_approve": can_approve}
+        account = tx.insert(
+            AccountRow, login=login, name=name, password_hash=password_hash, created_at=tx.now, **rights
+        )
+        tx.record("account_added", actor=by, account_id=account.id, role=role, can_approve=can_approve)
+        return account
+
+
+def change_account(
+    runtime: Runtime,
+    name: str,
+    *,
+    by: str,
+    role: Role | None = None,
+    can_approve: bool | None = None,
+    disabled: bool | None = None,
+) -> AccountRow:
+    """What is None stays as it is. The change holds from the person's next request."""
+    with runtime.db.write() as tx:
+        account = _lock(tx, name)
+        role = role or account.role
+        if can_approve is None:
+            can_approve = account.can_approve and role is not Role.VIEWER
+        disabled = account.disabled if disabled is None else disabled
+        _check_right(role, can_approve)
+        if disabled:
+            accounts.end_sessions(tx, account.id)
+        tx.record(
+            "account_changed",
+            actor=by,
+            account_id=account.id,
+            role=role,
+            can_approve=can_approve,
+            disabled=disabled,
+        )
+        return tx.update(account, AccountRow, role=role, can_approve=can_approve, disabled=disabled)
+
+
+def set_password(runtime: Runtime, name: str, password: str, *, by: str) -> AccountRow:
+    """This signs the person out everywhere, and lets them try again at once if they were throttled."""
+    password_hash = hash_password(password)
+    with runtime.db.write() as tx:
+        account = _lock(tx, name)
+        accounts.end_sessions(tx, account.id)
+        accounts.forget_attempts(tx, digest(account.login))
+        tx.record("password_changed", actor=by, account_id=account.id)
+        return tx.update(account, AccountRow, password_hash=password_hash)
+
+
+def remove_account(runtime: Runtime, name: str, *, by: str) -> AccountRow:
+    """The person's decisions keep their name."""
+    with runtime.db.write() as tx:
+        account = _lock(tx, name)
+        accounts.remove(tx, account.id)
+        tx.record("account_removed", actor=by, account_id=account.id)
+        return account
+
+
+def list_accounts(runtime: Runtime) -> list[AccountRow]:
+    with runtime.db.read() as tx:
+        return accounts.listed(tx)
+
+
+def has_admin(runtime: Runtime) -> bool:
+    with runtime.db.read() as tx:
+        return accounts.has_admin(tx)
+
+
+def account_view(account: AccountRow) -> View:
+    names = ("id", "name", "role", "can_approve", "disabled", "created_at")
+    return {name: plain(getattr(account, name)) for name in names}
+
+
+def login_of(name: str) -> str:
+    return fold(one_line(name))
+
+
+def _lock(tx: Transaction, name: str) -> AccountRow:
+    tx.lock_names(["accounts"])
+    account = accounts.with_login(tx, login_of(name))
+    if account is None:
+        raise NotFound("No account has that name.", next_step="See `triage users list`.")
+    return account
+
+
+def _check_right(role: Role, can_approve: bool) -> None:
+    if can_approve and role is Role.VIEWER:
+        raise ConfigError("A viewer cannot approve.", next_step="Choose the role reviewer or admin.")
