@@ -10,6 +10,10 @@ class Level(StrEnum):
     WARNING = "warning"
     ACTION_REQUIRED = "action_required"
 
+    @property
+    def rank(self) -> int:
+        return list(Level).index(self)
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Notice:

@@ -1,0 +1,24 @@
+"""One thing that is wrong right now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from triage.core.notices import Level
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Alert:
+    key: str
+    """The kind and, after a colon, what it is about. It stays the same while the trouble lasts."""
+    level: Level
+    cause: str
+    next_step: str
+    count: int | None = None
+    job_ids: Sequence[int] = ()
+    """Retrying these may help."""
+    is_echo: bool = False
+    """Another alert tells of the same trouble, so this one starts no incident."""
+
+    @property
+    def kind(self) -> str:
+        return self.key.partition(":")[0]

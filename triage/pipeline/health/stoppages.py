@@ -1,0 +1,188 @@
+"""Alerts about work that has stopped. These are quick, since /healthz asks for them."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from triage.core.actions import ActionStatus
+from triage.core.jobs import GIVEN_UP, WAITING, JobStatus
+from triage.core.notices import Level
+from triage.core.text import counted
+from triage.pipeline.health import channels
+from triage.pipeline.health.alert import Alert
+from triage.pipeline.health.wording import duration, percent
+from triage.pipeline.inbound.sources import SourceState, source_states
+from triage.pipeline.job_types import NOTIFY
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.steps import STEPS
+from triage.pipeline.steps.base import MODEL
+from triage.pipeline.steps.budget import BUDGET_SPENT
+from triage.store import actions, jobs, notices, services, spend, symptoms
+from triage.store.actions import ActionFilter
+from triage.store.symptoms import LISTED_IDS, JobGroup
+from triage.store.transaction import Transaction
+
+HOUR = timedelta(hours=1)
+NEARLY_SPENT = 0.8
+SOURCE_GRACE = timedelta(minutes=15)
+QUEUE_STALLED = "queue_stalled"
+
+
+def stalled_queue(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    """Work has been due for an hour, in which its service has finished nothing."""
+    states, long_ago = services.states(tx), tx.now - HOUR
+    due: list[datetime | None] = [jobs.first_lease_end(tx)]
+    throttled: dict[str, datetime] = {}
+    for job_type, step in STEPS.items():
+        state = states.get(step.service)
+        moved = state and state.last_success_at and state.last_success_at > long_ago
+        if job_type == NOTIFY or moved or (state and state.paused_at):
+            continue
+        due += [jobs.next_due(tx, job_type, status) for status in WAITING]
+        since = symptoms.throttled_since(tx, job_type)
+        if since and state and state.wait_until and state.wait_until > long_ago:
+            throttled[step.service] = since
+    oldest = min(filter(None, [*due, *throttled.values()]), default=tx.now)
+    if oldest > long_ago:
+        return
+    cause = f"The queue has not moved for {duration((tx.now - oldest).total_seconds())}"
+    next_step = "Start `triage work` or `triage serve`. If one is running, read its log and restart it."
+    if limiting := next((name for name, since in throttled.items() if since <= long_ago), None):
+        cause += f": the {limiting} service keeps asking us to wait"
+        next_step = "Raise that account's rate limit or quota, or wait for it to reset; nothing is lost."
+    yield Alert(key=QUEUE_STALLED, level=Level.ACTION_REQUIRED, cause=f"{cause}.", next_step=next_step)
+
+
+def paused_services(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    for name, state in sorted(services.states(tx).items()):
+        if state.paused_at and state.error_class != BUDGET_SPENT:
+            yield Alert(
+                key=f"service_paused:{name}",
+                level=Level.ACTION_REQUIRED,
+                cause=f"Calls to the {name} service are paused. {state.problem}",
+                next_step=state.next_step or "Run `triage doctor`.",
+                job_ids=_a_probe(tx, name),
+            )
+
+
+def budget(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    """Nearly spent and spent are one incident that grows."""
+    cap = runtime.policy.budget.daily_usd
+    spent = sum(day.cost_usd for day in spend.since(tx, tx.now.date()))
+    model = services.states(tx).get(MODEL)
+    next_step = "Raise budget.daily_usd in the policy, or let messages wait until midnight UTC."
+    if model and model.paused_at and model.error_class == BUDGET_SPENT:
+        cause = f"Calls to the model are paused. {model.problem}"
+        probe = _a_probe(tx, MODEL)
+        yield Alert(
+            key="budget", level=Level.ACTION_REQUIRED, cause=cause, next_step=next_step, job_ids=probe
+        )
+    elif cap and spent >= NEARLY_SPENT * cap:
+        cause = f"{percent(min(spent / cap, 1))} of today's model budget of ${cap:g} is spent."
+        yield Alert(key="budget", level=Level.WARNING, cause=cause, next_step=next_step)
+
+
+def dead_letters(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    for group in symptoms.jobs_by_type(tx, JobStatus.DEAD_LETTER):
+        if (job_type := group.latest.type) != NOTIFY:
+            yield Alert(
+                key=f"dead_letters:{job_type}",
+                level=Level.ACTION_REQUIRED,
+                cause=f"{counted(group.count, f'{job_type} job')} in dead letter. {cause_of(group)}",
+                next_step=f"When the cause is gone, run `{retry_command(group)}`.",
+                count=group.count,
+                job_ids=group.ids,
+            )
+
+
+def failed_actions(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    if group := symptoms.failed_action_jobs(tx):
+        remedy = group.latest.next_step or ""
+        retry = "" if "jobs retry" in remedy else f"To try again, run `{retry_command(group)}`."
+        yield Alert(
+            key="failed_actions",
+            level=Level.ACTION_REQUIRED,
+            cause=f"{counted(group.count, 'action')} failed. {cause_of(group)}",
+            next_step=f"{remedy} {retry}".strip(),
+            count=group.count,
+            job_ids=group.ids,
+        )
+
+
+def unknown_actions(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    unknown = ActionFilter(statuses=[ActionStatus.UNKNOWN])
+    for first in actions.listed(tx, unknown, limit=1):
+        count = actions.count(tx, unknown)
+        settle = f"`triage actions settle {first.id} --happened` or `--not-happened`"
+        yield Alert(
+            key="unknown_actions",
+            level=Level.ACTION_REQUIRED,
+            cause=f"{counted(count, 'action')} may or may not have happened. {first.last_error}",
+            next_step=f"Look for action {first.id} ({first.name}) where it was going, then run {settle}.",
+            count=count,
+        )
+
+
+def troubled_sources(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    for source in source_states(tx, runtime.settings):
+        if source.failing_since:
+            yield _failing_source(source, tx.now - source.failing_since)
+        last = source.last_received_at or source.watched_since
+        if last and source.silence_limit and tx.now - last > source.silence_limit:
+            yield Alert(
+                key=f"source_silent:{source.name}",
+                level=Level.WARNING,
+                cause=f"Nothing has come from {source.name} for {duration((tx.now - last).total_seconds())}.",
+                next_step="Send a test message through it. If such silence is normal, raise its silence_hours.",
+                is_echo=source.failing_since is not None,
+            )
+
+
+def failing_channels(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    """One alert for a channel, however many of its notices wait."""
+    states = services.states(tx)
+    for channel in channels.CHANNELS:
+        name = channels.name_of(channel)
+        state = states.get(name)
+        if state and state.problem and (unsent := notices.unsent(tx, name, limit=LISTED_IDS)):
+            yield Alert(
+                key=name,
+                level=Level.ACTION_REQUIRED,
+                cause=f"Notices cannot be sent by {channel}. {state.problem}",
+                next_step=state.next_step or "Run `triage doctor`.",
+                job_ids=[job.id for job in unsent if job.status in (*GIVEN_UP, *WAITING)],
+            )
+
+
+def refused_policy(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    if runtime.policy_problem:
+        # The error can quote the file, which may list addresses.
+        yield Alert(
+            key="policy_refused",
+            level=Level.ACTION_REQUIRED,
+            cause="The edited policy file was refused, so the last good policy is still in force.",
+            next_step="Run `triage policy check`, and correct what it names.",
+        )
+
+
+def cause_of(group: JobGroup) -> str:
+    problem = group.latest.last_error or ""
+    return problem if group.causes <= 1 else f"The latest of {group.causes} causes: {problem}"
+
+
+def retry_command(group: JobGroup) -> str:
+    return f"triage jobs retry {' '.join(map(str, group.ids)) if group.count <= 5 else '--all'}"
+
+
+def _failing_source(source: SourceState, lasted: timedelta) -> Alert:
+    level = Level.WARNING if lasted >= SOURCE_GRACE else Level.INFO
+    return Alert(
+        key=f"source_failing:{source.name}",
+        level=Level.ACTION_REQUIRED if source.needs_operator or lasted >= HOUR else level,
+        cause=f"Nothing can be read from {source.name}. {source.problem}",
+        next_step=source.next_step or "Run `triage doctor`.",
+    )
+
+
+def _a_probe(tx: Transaction, service: str) -> list[int]:
+    """Retrying any of its jobs makes a paused service try again at once."""
+    return symptoms.first_waiting_job(tx, [name for name, step in STEPS.items() if step.service == service])

@@ -1,0 +1,138 @@
+"""Alerts about work that goes on, but not well."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from statistics import median
+
+from triage.core.actions import CLASSIFY
+from triage.core.jobs import JobStatus
+from triage.core.notices import Level
+from triage.core.text import counted
+from triage.pipeline.health.alert import Alert
+from triage.pipeline.health.stoppages import HOUR, cause_of, retry_command
+from triage.pipeline.health.wording import duration, percent
+from triage.pipeline.job_types import NOTIFY
+from triage.pipeline.permissions import TOO_OLD
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.views import View
+from triage.store import symptoms
+from triage.store.transaction import Transaction
+
+DAY, WEEK = timedelta(days=1), timedelta(days=7)
+MANY_FAILURES = 10
+HIGH_ERROR_RATE = 0.2
+SLOW_FACTOR, SLOW_SECONDS = 4, 5
+FEWEST_RECENT_CALLS, FEWEST_USUAL_CALLS = 5, 20
+
+
+def failures(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    causes = symptoms.failures_by_cause(tx, tx.now - HOUR, but_not=NOTIFY)
+    repeated = [(latest, count) for latest, count in causes if count >= MANY_FAILURES]
+    for latest, count in repeated:
+        service, error_class = latest.details["external_service"], latest.details["error_class"]
+        yield Alert(
+            key=f"repeated_failures:{service}:{error_class}",
+            level=Level.WARNING,
+            cause=f"{count:,} calls to {service} failed in the last hour for one cause. {latest.reason}",
+            next_step="Run `triage doctor` to try the service, and `triage jobs list` to see what waits.",
+            count=count,
+        )
+    yield from _rising_error_rate(tx, sum(count for _, count in causes), is_echo=bool(repeated))
+
+
+def slowness(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    """A call's own time, so that a large import's long queue does not count."""
+    recent = symptoms.seconds_to_classify(tx, tx.now - HOUR, tx.now, limit=50)
+    if len(recent) < FEWEST_RECENT_CALLS or (now := median(seconds for _, seconds in recent)) < SLOW_SECONDS:
+        return
+    classifier = recent[0][0]
+    # Yesterday and before, or a long slow spell would become the usual. On a first day, its start.
+    for until in (tx.now - DAY, tx.now - HOUR):
+        earlier = symptoms.seconds_to_classify(tx, tx.now - WEEK, until, limit=500)
+        before = [seconds for name, seconds in earlier if name == classifier]
+        if len(before) >= FEWEST_USUAL_CALLS:
+            break
+    else:
+        return
+    if now >= SLOW_FACTOR * (usual := median(before)):
+        yield Alert(
+            key="slow_processing",
+            level=Level.WARNING,
+            cause=f"Classifying a message takes {duration(now)}, against the usual {duration(usual)}.",
+            next_step="Check the model provider's status page, and the load on this machine.",
+        )
+
+
+def overdue(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    hours = runtime.policy.review.overdue_hours
+    before, too_long = tx.now - timedelta(hours=hours), f"for more than {duration(hours * 3600)}"
+    if reviews := symptoms.count_overdue_reviews(tx, before):
+        yield Alert(
+            key="reviews_overdue",
+            level=Level.WARNING,
+            cause=f"{counted(reviews, 'message')} in review {too_long}.",
+            next_step="Clear the review queue, in the web app or with `triage review`.",
+            count=reviews,
+        )
+    if approvals := symptoms.count_overdue_approvals(tx, before, but_not=TOO_OLD):
+        yield Alert(
+            key="approvals_overdue",
+            level=Level.WARNING,
+            cause=f"{counted(approvals, 'action')} awaiting approval {too_long}.",
+            next_step="Approve or reject, in the web app or from `triage actions list`.",
+            count=approvals,
+        )
+
+
+def contradicted(certification: View) -> Iterator[Alert]:
+    if certification["contradicted"]:
+        yield Alert(
+            key="certificate_contradicted",
+            level=Level.WARNING,
+            cause=f"The classifier was {certification['text']}.",
+            next_step=certification["next_step"],
+        )
+
+
+def single_failures(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
+    for group in symptoms.jobs_by_type(tx, JobStatus.RETRY_SCHEDULED):
+        job_type = group.latest.type
+        yield Alert(
+            key=f"retrying:{job_type}",
+            level=Level.INFO,
+            cause=f"{counted(group.count, f'{job_type} job')} to be tried again. {cause_of(group)}",
+            next_step=f"Nothing, while a worker runs. To try now, run `{retry_command(group)}`.",
+            count=group.count,
+            job_ids=group.ids,
+        )
+    for group in symptoms.jobs_by_type(tx, JobStatus.FAILED):
+        if group.latest.type == CLASSIFY:
+            yield Alert(
+                key="not_classified",
+                level=Level.INFO,
+                cause=f"{counted(group.count, 'message')} could not be classified. {cause_of(group)}",
+                next_step=f"Decide in review, or ask the model again with `{retry_command(group)}`.",
+                count=group.count,
+                job_ids=group.ids,
+            )
+
+
+def _rising_error_rate(tx: Transaction, failed: int, *, is_echo: bool) -> Iterator[Alert]:
+    if failed < MANY_FAILURES:
+        return
+    hour_ago, week_ago = tx.now - HOUR, tx.now - WEEK
+    rate = failed / (failed + symptoms.count_successes(tx, hour_ago))
+    if rate < HIGH_ERROR_RATE:
+        return
+    # The last day is left out, or a long bad spell would become the usual.
+    failed_before = symptoms.count_failures(tx, week_ago, tx.now - DAY, but_not=NOTIFY)
+    usual = failed_before / max(1, failed_before + symptoms.count_successes(tx, week_ago, tx.now - DAY))
+    if rate >= min(2 * usual, 0.5):
+        yield Alert(
+            key="error_rate",
+            level=Level.WARNING,
+            cause=f"{percent(rate)} of the last hour's work failed, against the usual {percent(usual)}.",
+            next_step="See the errors by integration in `triage status`, then run `triage doctor`.",
+            count=failed,
+            is_echo=is_echo,
+        )

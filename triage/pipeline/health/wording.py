@@ -1,0 +1,18 @@
+"""Durations and shares as people read them."""
+
+from triage.core.text import counted
+
+
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return f"{seconds:.1f} seconds"
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length or seconds == length:
+            return counted(round(seconds / length), unit)
+    return counted(round(seconds), "second")
+
+
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    shown = share if share in (0, 1) else min(max(share, 0.001), 0.999)
+    return f"{shown * 100:.1f}".removesuffix(".0") + "%"

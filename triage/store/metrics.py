@@ -1,0 +1,110 @@
+"""Counts and durations for the figures. Each query reads an index or a bounded number of rows."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import sqlalchemy as sa
+
+from triage.core.jobs import GIVEN_UP, JobStatus
+from triage.core.message import Outcome
+from triage.store.tables.alerts import JOB_HAS_FAILED
+from triage.store.tables.events import events
+from triage.store.tables.jobs import jobs
+from triage.store.tables.messages import messages
+from triage.store.transaction import Transaction
+
+SAMPLE = 1000
+"""A duration is measured on the latest this many."""
+
+
+@dataclass(frozen=True, slots=True)
+class MessageCount:
+    day: date | None
+    """By the message's own date. None if that lies before the period."""
+    outcome: Outcome
+    intent: str | None
+    count: int
+    asked_a_person: int
+
+
+@dataclass(frozen=True, slots=True)
+class ErrorCount:
+    integration: str
+    error_class: str
+    count: int
+
+
+def count_messages(tx: Transaction, since: datetime) -> list[MessageCount]:
+    """The messages stored since then. One dated in the future counts for the day it was stored."""
+    column = messages.c
+    dated = sa.case((column.received_at < column.created_at, column.received_at), else_=column.created_at)
+    day = sa.case((column.received_at >= since, _day_of(tx, dated))).label("day")
+    query = (
+        sa.select(day, column.outcome, column.intent, sa.func.count(), sa.func.count(column.review_since))
+        .where(column.created_at >= since)
+        .group_by("day", column.outcome, column.intent)
+    )
+    return [MessageCount(day and date.fromisoformat(day), *rest) for day, *rest in tx.execute(query)]
+
+
+def seconds_to_resolve(tx: Transaction, since: datetime, *, reviewed: bool) -> list[float]:
+    column = messages.c
+    query = sa.select(column.created_at, column.decided_at).where(
+        column.created_at >= since,
+        column.outcome.not_in([Outcome.PENDING, Outcome.REVIEW]),
+        column.review_since.is_not(None) if reviewed else column.review_since.is_(None),
+        column.decided_at.is_not(None),
+    )
+    latest = tx.execute(query.order_by(column.created_at.desc()).limit(SAMPLE))
+    return [(decided - stored).total_seconds() for stored, decided in latest]
+
+
+def seconds_to_recover(tx: Transaction, since: datetime) -> list[float]:
+    query = sa.select(events.c.details["seconds"].as_float()).where(_happened("job_recovered", since))
+    return list(tx.execute(query.order_by(events.c.at.desc()).limit(SAMPLE)).scalars())
+
+
+def count_done_at_first_try(tx: Transaction, since: datetime) -> int:
+    done = (jobs.c.status == JobStatus.DONE, jobs.c.run_after >= since)
+    return tx.count(jobs, *done) - tx.count(jobs, *done, JOB_HAS_FAILED)
+
+
+def count_recovered(tx: Transaction, since: datetime) -> int:
+    return tx.count(events, _happened("job_recovered", since))
+
+
+def count_given_up(tx: Transaction, since: datetime) -> int:
+    """Jobs that failed for good and never succeeded later, whether or not anyone still needs them."""
+    recovered = sa.select(events.c.job_id).where(_happened("job_recovered", since))
+    query = sa.select(sa.func.count(events.c.job_id.distinct())).where(
+        _happened("job_error", since),
+        detail("status").in_([status.value for status in GIVEN_UP]),
+        events.c.job_id.not_in(recovered),
+    )
+    return int(tx.execute(query).scalar_one())
+
+
+def count_errors(tx: Transaction, since: datetime) -> list[ErrorCount]:
+    """Failed calls, and the spells in which a live source could not be read."""
+    integration = sa.func.coalesce(detail("external_service"), events.c.actor).label("integration")
+    query = (
+        sa.select(integration, detail("error_class").label("error_class"), sa.func.count())
+        .where(events.c.event.in_(["job_error", "source_failed"]), events.c.at >= since)
+        .group_by("integration", "error_class")
+    )
+    return [ErrorCount(*row) for row in tx.execute(query)]
+
+
+def detail(name: str) -> sa.ColumnElement[str]:
+    text: sa.ColumnElement[str] = events.c.details[name].as_string()
+    return text
+
+
+def _happened(event: str, since: datetime) -> sa.ColumnElement[bool]:
+    return sa.and_(events.c.event == event, events.c.at >= since)
+
+
+def _day_of(tx: Transaction, moment: sa.ColumnElement[datetime]) -> sa.ColumnElement[str]:
+    if tx.is_postgres:
+        return sa.func.to_char(sa.func.timezone("UTC", moment), "YYYY-MM-DD", type_=sa.String)
+    return sa.func.substr(moment, 1, 10, type_=sa.String)
