@@ -38,7 +38,9 @@ class Database:
     def name(self) -> str:
         """The path, or the URL without its password."""
         url = self.engine.url
-        return str(url.database) if self._is_sqlite else url.set(query={}).render_as_string()
+        if self._is_sqlite:
+            return str(url.database)
+        return url.set(drivername="postgresql", query={}).render_as_string()
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:

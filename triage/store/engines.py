@@ -34,12 +34,12 @@ _PERMISSION_DENIED = "42501"
 
 
 def engine_for(location: str) -> sa.Engine:
-    url = _parse(location)
+    url = parse_location(location)
     return _sqlite(url) if url.get_backend_name() == "sqlite" else _postgres(url)
 
 
 def exists(location: str) -> bool:
-    url = _parse(location)
+    url = parse_location(location)
     return url.get_backend_name() != "sqlite" or Path(url.database or "").expanduser().is_file()
 
 
@@ -54,7 +54,7 @@ def is_our_mistake(error: sa.exc.SQLAlchemyError) -> bool:
     return wrong and sqlstate(error) != _PERMISSION_DENIED
 
 
-def _parse(location: str) -> sa.URL:
+def parse_location(location: str) -> sa.URL:
     if "://" not in location:
         return sa.URL.create("sqlite", database=location)
     try:

@@ -51,12 +51,19 @@ def enqueue(tx: Transaction, *new: NewJob, revive: bool = False) -> None:
 
 
 def claim(
-    tx: Transaction, job_type: str, *, limit: int, lease: timedelta, alone: bool = False
+    tx: Transaction,
+    job_type: str,
+    *,
+    limit: int,
+    lease: timedelta,
+    alone: bool = False,
+    only_id: int | None = None,
 ) -> list[JobRow]:
     """Lease up to `limit` due jobs. With `alone`, only those that crashed too often to run in company."""
     claimed = tx.all(
         JobRow,
-        _claim_statement(alone),
+        _claim_statement(alone, only_id is not None),
+        **({} if only_id is None else {"only_id": only_id}),
         wanted_type=job_type,
         now=tx.now,
         limit=limit,
@@ -64,6 +71,14 @@ def claim(
         until=tx.now + lease,
     )
     return sorted(claimed, key=lambda job: job.id)
+
+
+def next_in_line(tx: Transaction, job_type: str, *, limit: int) -> list[tuple[int, int]]:
+    """The id and claim count of the jobs that are next in line, without claiming them."""
+    found = tx.execute(
+        _due(jobs.c.id, jobs.c.claims), {"wanted_type": job_type, "now": tx.now, "limit": limit}
+    )
+    return [(job_id, claims) for job_id, claims in found]
 
 
 def still_leased(tx: Transaction, claimed: Sequence[JobRow]) -> set[tuple[int, str | None]]:
@@ -188,26 +203,30 @@ def _heads_its_lane() -> sa.ColumnElement[bool]:
     return sa.or_(jobs.c.lane.is_(None), ~in_the_way)
 
 
-@cache
-def _claim_statement(alone: bool) -> sa.Executable:
-    # Materialised, or PostgreSQL may run the LIMIT more than once and claim too many.
-    due = (
-        sa.select(jobs.c.id)
-        .where(
-            JOB_IS_WAITING,
-            jobs.c.type == sa.bindparam("wanted_type"),
-            jobs.c.run_after <= sa.bindparam("now"),
-        )
-        .where(_SUSPECT if alone else jobs.c.crashes < CRASHES_BEFORE_RUNNING_ALONE, _heads_its_lane())
+def _due(*columns: sa.ColumnElement[int]) -> "sa.Select[*tuple[Any, ...]]":
+    return (
+        sa.select(*columns)
+        .where(JOB_IS_WAITING, jobs.c.type == sa.bindparam("wanted_type"))
+        .where(jobs.c.run_after <= sa.bindparam("now"), _heads_its_lane())
         .order_by(jobs.c.run_after, jobs.c.id)
         .limit(sa.bindparam("limit"))
+    )
+
+
+@cache
+def _claim_statement(alone: bool, by_id: bool) -> sa.Executable:
+    # Materialised, or PostgreSQL may run the LIMIT more than once and claim too many.
+    chosen = (
+        _due(jobs.c.id)
+        .where(_SUSPECT if alone else jobs.c.crashes < CRASHES_BEFORE_RUNNING_ALONE)
+        .where(*([jobs.c.id == sa.bindparam("only_id")] if by_id else []))
         .with_for_update(skip_locked=True, of=jobs)
         .cte("due")
         .prefix_with("MATERIALIZED")
     )
     return (
         jobs.update()
-        .where(jobs.c.id.in_(sa.select(due.c.id)))
+        .where(jobs.c.id.in_(sa.select(chosen.c.id)))
         .values(
             status=JobStatus.PROCESSING,
             claims=jobs.c.claims + 1,

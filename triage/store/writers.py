@@ -61,6 +61,11 @@ def enter(connection: sa.Connection, *, alone: bool) -> datetime:
         connection.exec_driver_sql(_END_STALLED, {"seconds": STALL_SECONDS})
 
 
+def allow_pauses(connection: sa.Connection) -> None:
+    """For a transaction that nobody waits for, and that may be silent while it reads elsewhere."""
+    connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+
+
 def is_collision(error: sa.exc.SQLAlchemyError) -> bool:
     return sqlstate(error) in _COLLISIONS
 

@@ -1,7 +1,13 @@
 """The Celery broker."""
 
-from pydantic import BaseModel
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field, SecretStr
 
 
 class BrokerSettings(BaseModel):
-    pass
+    broker_url: SecretStr | None = None
+    broker_url_file: Path | None = None
+    broker_queue: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]{1,100}$")] = "triage"
+    """Installations that share a broker each need their own."""

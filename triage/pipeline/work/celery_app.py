@@ -1,0 +1,169 @@
+"""All that knows Celery: one task, whose only argument is a job's id, on a queue of its own."""
+
+import logging
+import os
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from triage.core.errors import ConfigError, TemporaryFailure
+from triage.core.text import one_line
+from triage.pipeline.logs import log, where_raised
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.settings import Settings
+from triage.pipeline.work.single_job import JobRunner
+
+try:
+    from celery import Celery, bootsteps, signals
+    from celery.exceptions import SecurityWarning
+    from kombu.exceptions import OperationalError
+    from kombu.utils.url import parse_url
+except ImportError:
+    raise ConfigError(
+        "Celery needs the celery extra.", next_step='Run `pip install ".[celery]"` in the checkout.'
+    ) from None
+
+TASK = "triage.run_job"
+_SCHEMES = ("redis", "rediss", "amqp", "amqps")
+_TIMEOUT_SECONDS = 10
+_STOP_LIMIT_SECONDS = 40
+
+
+class CeleryBroker:
+    def __init__(self, settings: Settings) -> None:
+        self._app = build_app(settings)
+        self._queue = self._app.amqp.queues[settings.broker_queue]
+        self._connection = self._app.connection_for_write()
+
+    def waiting(self) -> int:
+        with self._channel() as channel:
+            self._queue(channel).declare()
+            return int(self._queue(channel).queue_declare().message_count)
+
+    def send(self, job_ids: Iterable[int]) -> None:
+        with self._channel():
+            producer = self._app.amqp.Producer(self._connection, auto_declare=False)
+            for job_id in job_ids:
+                self._app.send_task(TASK, [job_id], producer=producer, retry=False, ignore_result=True)
+
+    def close(self) -> None:
+        self._connection.collect(socket_timeout=1)
+
+    @contextmanager
+    def _channel(self) -> Iterator[Any]:
+        connection = self._connection
+        try:
+            yield connection.ensure_connection(max_retries=0).default_channel
+        except (
+            OperationalError,
+            OSError,
+            *connection.connection_errors,
+            *connection.channel_errors,
+        ) as error:
+            self.close()
+            self._connection = self._app.connection_for_write()
+            raise TemporaryFailure(
+                f"The broker at {connection.hostname} cannot be used: {one_line(str(error), 200).rstrip('.')}.",
+                error_class="broker",
+                next_step="Check TRIAGE_BROKER_URL and the server.",
+            ) from None
+
+
+def run_worker(runtime: Runtime) -> int:
+    """Serve until SIGTERM or Ctrl-C, then finish the jobs under way. Returns the exit status."""
+    app, runner = build_app(runtime.settings), JobRunner(runtime)
+
+    def run_job(job_id: int) -> None:
+        try:
+            runner.run(job_id)
+        except Exception as error:
+            # Celery would log the exception's text, which can hold a lead's words.
+            problem = f"An unexpected {type(error).__name__} was raised."
+            log.error("unexpected_error", error=problem, traceback=where_raised(error))
+
+    app.task(run_job, name=TASK, shared=False)
+    app.steps["consumer"].add(_AcknowledgePromptly)
+    signals.setup_logging.connect(_log_like_the_rest)
+    signals.worker_shutting_down.connect(_end_in_time)
+    # Its advice for root is a flag that this command does not have.
+    warnings.simplefilter("ignore", SecurityWarning)
+    worker = app.Worker(
+        pool="threads",
+        concurrency=runtime.settings.concurrency,
+        quiet=True,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    worker.start()
+    return int(worker.exitcode or 0)
+
+
+def build_app(settings: Settings) -> Any:
+    url, app = _broker_url(settings), Celery("triage", set_as_current=False)
+    timeouts = ("socket_timeout", "socket_connect_timeout") if url.startswith("redis") else ("read_timeout",)
+    app.conf.update(
+        # Not `broker_url`, which another application's CELERY_BROKER_URL would override.
+        broker_read_url=url,
+        broker_write_url=url,
+        broker_transport_options=dict.fromkeys(timeouts, _TIMEOUT_SECONDS),
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_channel_error_retry=True,
+        task_default_queue=settings.broker_queue,
+        task_default_delivery_mode="transient",
+        task_ignore_result=True,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_enable_prefetch_count_reduction=False,
+        worker_enable_remote_control=False,
+        worker_prefetch_multiplier=1,
+    )
+    return app
+
+
+def _broker_url(settings: Settings) -> str:
+    url = (settings.secret("broker_url")() or "").strip()
+    try:
+        parts = parse_url(url)
+    except ValueError:
+        parts = {}
+    if parts.get("transport") not in _SCHEMES or not parts["hostname"]:
+        raise ConfigError(
+            f"TRIAGE_BROKER_URL is {'not a broker that triage can use' if url else 'not set'}.",
+            next_step="Give a URL such as redis://host:6379/0 or amqp://user:password@host/vhost.",
+        )
+    return url
+
+
+class _AcknowledgePromptly(bootsteps.StartStopStep):  # type: ignore[misc]
+    """A pool thread's acknowledgement does not wake Celery's loop, which would then fetch nothing for 1 s."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+
+    def start(self, consumer: Any) -> None:
+        self._waking = consumer.timer.call_repeatedly(0.02, lambda: None)
+
+    def stop(self, consumer: Any) -> None:
+        if hasattr(self, "_waking"):
+            self._waking.cancel()
+
+
+class _CeleryTrouble(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        problem = one_line(record.getMessage().strip().partition("\n")[0], 200)
+        log.warning("celery_warning", error=problem, next_step="If it lasts, check the broker.")
+
+
+def _end_in_time(**_: object) -> None:
+    """Celery waits for its threads for ever, even for one that hangs on a frozen server."""
+    last_resort = threading.Timer(_STOP_LIMIT_SECONDS, os._exit, [1])
+    last_resort.daemon = True
+    last_resort.start()
+
+
+def _log_like_the_rest(**_: object) -> None:
+    """With a receiver of this signal, Celery leaves the process's logging alone."""
+    for name in ("celery", "kombu"):
+        logging.getLogger(name).addHandler(_CeleryTrouble(logging.WARNING))
