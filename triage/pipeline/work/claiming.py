@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from triage.core.jobs import CRASHES_BEFORE_RUNNING_ALONE
-from triage.pipeline.work.execution import Loaded, load
+from triage.pipeline.work.execution import Loaded, load, load_or_raise
 from triage.pipeline.work.failures import AnyStep
 from triage.pipeline.work.pool import CallPool, Flight
 from triage.store import jobs, services
@@ -21,6 +21,8 @@ class Claim:
     jobs: int = 0
     batches: list[list[Loaded]] = field(default_factory=list)
     """The claimed jobs that need a call, one list for each call."""
+    next_opening: timedelta | None = None
+    """How soon the first service that asked us to wait may be called again."""
 
 
 def claim_work(
@@ -30,13 +32,23 @@ def claim_work(
     flights: Collection[Flight],
     *,
     lease: timedelta,
+    isolated: bool = False,
 ) -> Claim:
-    """A paused service gets one job as a probe. A job that has killed workers runs with no neighbour."""
+    """A paused service gets one job as a probe. A job that has killed workers runs with no neighbour.
+
+    With `isolated`, a job whose loading raises fails by itself, and the claim goes on.
+    """
+    load_job = load if isolated else load_or_raise
     claim = Claim()
     if any(flight.batch[0].job.crashes >= CRASHES_BEFORE_RUNNING_ALONE for flight in flights):
         return claim
     states = services.states(tx)
-    waiting = {name for name, state in states.items() if state.wait_until and state.wait_until > tx.now}
+    waiting = {
+        name: state.wait_until - tx.now
+        for name, state in states.items()
+        if state.wait_until and state.wait_until > tx.now
+    }
+    claim.next_opening = min(waiting.values(), default=None)
     ready = {job_type: step for job_type, step in steps.items() if step.service not in waiting}
     suspects = jobs.suspects_due(tx) & ready.keys()
     if suspects:
@@ -49,7 +61,7 @@ def claim_work(
         if (slots := slots - calls[step.service]) <= 0:
             continue
         claimed = jobs.claim(tx, job_type, limit=slots * size, lease=lease, alone=bool(suspects))
-        loaded = [work for job in claimed if (work := load(tx, step, job, is_probe=is_probe))]
+        loaded = [work for job in claimed if (work := load_job(tx, step, job, is_probe=is_probe))]
         batches = [loaded[start : start + size] for start in range(0, len(loaded), size)]
         calls[step.service] += len(batches)
         claim.jobs += len(claimed)

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import sqlalchemy as sa
-
-from triage.core.errors import StoreUnavailable, TriageError
+from triage.core.errors import ConfigError, ServiceError, StoreUnavailable, TriageError
 from triage.core.jobs import JobStatus
 from triage.pipeline.logs import log_on_commit
-from triage.pipeline.steps.base import Lease
+from triage.pipeline.steps.base import Lease, Postponed
 from triage.pipeline.work.failures import AnyStep, as_triage_error, record_failure
-from triage.store import jobs, services
+from triage.store import jobs, savepoints, services
 from triage.store.database import Database
 from triage.store.tables.jobs import JobRow
 from triage.store.transaction import Transaction
@@ -34,12 +33,19 @@ class Called:
 
 
 def load(tx: Transaction, step: AnyStep, job: JobRow, *, is_probe: bool = False) -> Loaded | None:
-    """None means that the job has been dealt with and needs no call."""
+    """None means that the job has been dealt with and needs no call. A job that breaks fails alone."""
+    loaded = savepoints.attempt(tx, lambda: load_or_raise(tx, step, job, is_probe=is_probe))
+    if isinstance(loaded, Exception):
+        record_failure(tx, step, job, as_triage_error(loaded, job))
+        return None
+    return loaded
+
+
+def load_or_raise(tx: Transaction, step: AnyStep, job: JobRow, *, is_probe: bool = False) -> Loaded | None:
+    """Cheaper than `load`, but an unexpected exception takes the whole transaction with it."""
     try:
         plan = step.load(tx, job)
-    except sa.exc.DBAPIError:
-        raise
-    except Exception as error:
+    except (ServiceError, ConfigError, Postponed) as error:
         record_failure(tx, step, job, as_triage_error(error, job))
         return None
     if plan is None:
@@ -51,19 +57,18 @@ def load(tx: Transaction, step: AnyStep, job: JobRow, *, is_probe: bool = False)
 def call(batch: Sequence[Loaded], lease: Lease) -> list[Called]:
     try:
         results = batch[0].step.call_many([loaded.plan for loaded in batch], lease)
+        return [Called(loaded, result) for loaded, result in zip(batch, results, strict=True)]
     except Exception as error:
         if len(batch) > 1:
             # One bad message must not fail those that share its batch.
             return [called for loaded in batch for called in call([loaded], lease)]
         return [Called(batch[0], error=as_triage_error(error, batch[0].job))]
-    return [Called(loaded, result) for loaded, result in zip(batch, results, strict=True)]
 
 
 def commit_group(db: Database, group: Sequence[Called]) -> None:
     """One transaction for all. If one result cannot be committed, it fails alone."""
     try:
-        with db.write() as tx:
-            _commit(tx, group)
+        db.write_alongside(lambda tx: _commit(tx, group))
     except StoreUnavailable:
         raise
     except Exception as error:
@@ -71,8 +76,8 @@ def commit_group(db: Database, group: Sequence[Called]) -> None:
             for called in group:
                 commit_group(db, [called])
             return
-        with db.write() as tx:
-            _commit(tx, [Called(group[0].loaded, error=as_triage_error(error, group[0].loaded.job))])
+        failed = Called(group[0].loaded, error=as_triage_error(error, group[0].loaded.job))
+        db.write_alongside(lambda tx: _commit(tx, [failed]))
 
 
 def _commit(tx: Transaction, group: Sequence[Called]) -> None:
@@ -91,7 +96,7 @@ def _commit(tx: Transaction, group: Sequence[Called]) -> None:
             _succeed(tx, called)
             succeeded.add(step.service)
     for service in sorted(succeeded):
-        services.change(tx, service, last_success_at=tx.now)
+        tx.before_commit[service] = partial(services.change, tx, service, last_success_at=tx.now)
 
 
 def resume(tx: Transaction, service: str) -> None:
@@ -105,6 +110,10 @@ def _succeed(tx: Transaction, called: Called) -> None:
     attempts = min(job.attempts + 1, job.max_attempts)
     jobs.release_if_leased(tx, job, JobStatus.DONE, attempts=attempts)
     step.commit(tx, job, called.loaded.plan, called.result)
+    if job.first_failed_at:
+        ids: dict[str, Any] = {"message_id": job.message_id, "action_id": job.action_id, "job_id": job.id}
+        seconds = (tx.now - job.first_failed_at).total_seconds()
+        tx.record("job_recovered", actor="worker", type=job.type, seconds=seconds, **ids)
     if called.loaded.is_probe:
         resume(tx, step.service)
     log_on_commit(

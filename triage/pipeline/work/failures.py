@@ -28,7 +28,7 @@ THROTTLE_DEADLINE = timedelta(hours=24)
 AnyStep = Step[Any, Any]
 
 
-def as_triage_error(error: Exception, job: JobRow) -> TriageError:
+def as_triage_error(error: BaseException, job: JobRow) -> TriageError:
     """An exception that nobody expected is tried again like a timeout. Its text is never kept."""
     if isinstance(error, ConfigError):
         return ServiceRefused(error.problem, error_class="configuration", next_step=error.next_step)
@@ -69,6 +69,7 @@ def record_crash(tx: Transaction, step: AnyStep, job: JobRow) -> None:
 
 
 def _pause(tx: Transaction, step: AnyStep, job: JobRow, error: ServiceRefused) -> None:
+    tx.lock_names([f"service:{step.service}"])
     known = services.states(tx).get(step.service)
     paused_at = known.paused_at if known else None
     cause = {"error_class": error.error_class, "problem": error.problem, "next_step": error.next_step}

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from triage.core.errors import RateLimited
 from triage.pipeline.steps.base import MODEL, Lease
 from triage.pipeline.work.execution import Called, Loaded, call
+from triage.pipeline.work.failures import as_triage_error
 
 # httpx's pool costs far more CPU per call above this, and CRMs allow little more.
 MAX_CALLS_TO_OTHER_SERVICES = 8
+SHARE_KEPT_WHEN_THROTTLED = 0.8
 
 
 @dataclass(eq=False, slots=True)
@@ -21,10 +23,15 @@ class Flight:
     batch: Sequence[Loaded]
     lease: Lease
     results: Sequence[Called] = ()
+    cuts_before: int = 0
 
     @property
     def service(self) -> str:
         return self.batch[0].step.service
+
+    @property
+    def succeeded(self) -> bool:
+        return all(called.error is None for called in self.results)
 
 
 class CallPool:
@@ -37,6 +44,7 @@ class CallPool:
         self._threads = 0
         self._busy: Counter[str] = Counter()
         self._allowed: dict[str, float] = {}
+        self._cuts: Counter[str] = Counter()
 
     def free_slots(self, service: str) -> int:
         return int(self._allowed.get(service, self._ceiling(service))) - self._busy[service]
@@ -46,6 +54,7 @@ class CallPool:
 
     def submit(self, flight: Flight) -> None:
         self._busy[flight.service] += 1
+        flight.cuts_before = self._cuts[flight.service]
         if self._busy.total() > self._threads:
             self._threads += 1
             threading.Thread(target=self._serve, name="triage-call", daemon=True).start()
@@ -60,28 +69,35 @@ class CallPool:
         while not self._returned.empty():
             returned.append(self._returned.get())
         self._busy.subtract(flight.service for flight in returned)
-        self._adapt(returned)
+        for flight in returned:
+            self._adapt(flight)
         return returned
 
     def close(self) -> None:
         for _ in range(self._threads):
             self._requests.put(None)
 
-    def _adapt(self, returned: Sequence[Flight]) -> None:
-        """Halve a service's share when it throttles us, and win it back one call per round of successes."""
-        throttled = {
-            flight.service for flight in returned if isinstance(flight.results[0].error, RateLimited)
-        }
-        for service in throttled:
-            self._allowed[service] = max(1, self._allowed.get(service, self._ceiling(service)) / 2)
-        for flight in returned:
-            if (allowed := self._allowed.get(flight.service)) and flight.service not in throttled:
-                self._allowed[flight.service] = min(self._ceiling(flight.service), allowed + 1 / allowed)
+    def _adapt(self, flight: Flight) -> None:
+        """Cut a service's share when it throttles us, and win it back one call per round of successes."""
+        service = flight.service
+        allowed = self._allowed.get(service, self._ceiling(service))
+        if not isinstance(flight.results[0].error, RateLimited):
+            self._allowed[service] = min(self._ceiling(service), allowed + 1 / allowed)
+        elif flight.cuts_before == self._cuts[service]:
+            # Calls that left before the last cut say nothing about it.
+            self._cuts[service] += 1
+            self._allowed[service] = max(1, allowed * SHARE_KEPT_WHEN_THROTTLED)
 
     def _ceiling(self, service: str) -> int:
         return self._concurrency if service == MODEL else min(self._concurrency, MAX_CALLS_TO_OTHER_SERVICES)
 
     def _serve(self) -> None:
         while (flight := self._requests.get()) is not None:
-            flight.results = call(flight.batch, flight.lease)
+            try:
+                flight.results = call(flight.batch, flight.lease)
+            except BaseException as error:
+                # Such as a library's SystemExit. A flight that never returned would keep its lease for ever.
+                flight.results = [
+                    Called(each, error=as_triage_error(error, each.job)) for each in flight.batch
+                ]
             self._returned.put(flight)

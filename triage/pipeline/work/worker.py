@@ -4,19 +4,21 @@ import threading
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import TypeVar
 
 from triage.core.errors import StoreUnavailable
 from triage.pipeline.logs import log
 from triage.pipeline.runtime import Runtime
 from triage.pipeline.steps import STEPS
-from triage.pipeline.steps.base import Lease
+from triage.pipeline.steps.base import MODEL, Lease
 from triage.pipeline.work import execution
-from triage.pipeline.work.claiming import claim_work
+from triage.pipeline.work.claiming import Claim, claim_work
 from triage.pipeline.work.pool import CallPool, Flight
 from triage.pipeline.work.upkeep import keep_up, work_is_imminent
 from triage.store import jobs, services
 from triage.store.tables.jobs import JobRow
+from triage.store.transaction import Transaction
 
 T = TypeVar("T")
 
@@ -39,6 +41,7 @@ class Worker:
         self._flights: set[Flight] = set()
         self._uncommitted: list[Flight] = []
         self._stopping = threading.Event()
+        self._has_backlog = False
         self._upkeep_at = 0.0
         self._last_success = time.monotonic()
         self._store_down_since: float | None = None
@@ -61,9 +64,9 @@ class Worker:
             while not self._stopping.is_set():
                 self._uncommitted += self._pool.collect(timeout)
                 self._prepare()
-                claimed = self._guarded(self._turn, give_up=once)
-                timeout = 0.0 if claimed and not self._flights else POLL_SECONDS
-                at_rest = once and claimed == 0 and not self._flights
+                claim = self._guarded(self._turn, give_up=once)
+                timeout = self._pause_after(claim) if claim else POLL_SECONDS
+                at_rest = once and claim and not claim.jobs and not self._flights
                 if at_rest and self._guarded(lambda: self._is_idle(linger), give_up=True):
                     return
             self._wind_down()
@@ -75,20 +78,47 @@ class Worker:
         self._runtime.refresh()
         _ = self._runtime.classifier, self._runtime.destination
 
-    def _turn(self) -> int:
-        """Commit what has returned and claim what there is room for. Returns how many jobs were claimed."""
-        self._commit_returned()
+    def _turn(self) -> Claim:
+        """Commit what has returned, and claim what there is room for."""
         if time.monotonic() >= self._upkeep_at:
             self._upkeep()
+        if not self._may_claim_first():
+            self._commit_returned()
         lease_ends = time.monotonic() + self._lease.total_seconds()
-        with self._runtime.db.write() as tx:
-            claim = claim_work(tx, self._steps, self._pool, self._flights, lease=self._lease)
+        claim = self._claim()
         for batch in claim.batches:
             flight = Flight(batch, Lease(lease_ends))
             self._flights.add(flight)
             self._pool.submit(flight)
+        self._has_backlog = self._pool.free_slots(MODEL) <= 0
         self._on_progress(claim.jobs - sum(map(len, claim.batches)))
-        return claim.jobs
+        self._commit_returned()
+        return claim
+
+    def _may_claim_first(self) -> bool:
+        """Under a backlog the next calls run during the commit. After a failure they must wait for it."""
+        return (
+            self._has_backlog
+            and self._store_down_since is None
+            and all(flight.service == MODEL and flight.succeeded for flight in self._uncommitted)
+        )
+
+    def _claim(self) -> Claim:
+        work = partial(
+            claim_work, steps=self._steps, pool=self._pool, flights=self._flights, lease=self._lease
+        )
+        try:
+            return self._runtime.db.write_alongside(work)
+        except StoreUnavailable:
+            raise
+        except Exception:
+            return self._runtime.db.write_alongside(partial(work, isolated=True))
+
+    def _pause_after(self, claim: Claim) -> float:
+        """The longest wait for a call to return before the next turn."""
+        if claim.jobs and not self._flights:
+            return 0.0
+        return min(claim.next_opening.total_seconds(), POLL_SECONDS) if claim.next_opening else POLL_SECONDS
 
     def _commit_returned(self) -> None:
         group = [called for flight in self._uncommitted for called in flight.results]
@@ -102,22 +132,26 @@ class Worker:
         self._on_progress(len(group))
 
     def _upkeep(self) -> None:
-        started = time.monotonic()
-        with self._runtime.db.write() as tx:
+        def renew_and_keep_up(tx: Transaction) -> set[tuple[int, str | None]]:
             held = jobs.renew(tx, self._leased_jobs(), self._lease)
             keep_up(tx, self._runtime, self._steps)
+            return held
+
+        started = time.monotonic()
+        held = self._runtime.db.write_alongside(renew_and_keep_up)
         for flight in self._flights:
             if all((loaded.job.id, loaded.job.lease_token) in held for loaded in flight.batch):
                 flight.lease.ends = started + self._lease.total_seconds()
         self._upkeep_at = started + min(UPKEEP_SECONDS, self._lease.total_seconds() / 8)
 
     def _is_idle(self, linger: bool) -> bool:
-        with self._runtime.db.write() as tx:
+        patient = linger and time.monotonic() - self._last_success < PATIENCE_SECONDS
+
+        def is_idle(tx: Transaction) -> bool:
             keep_up(tx, self._runtime, self._steps)
-            patient = time.monotonic() - self._last_success < PATIENCE_SECONDS
-            return not work_is_imminent(
-                tx, self._steps, linger=linger, wait_out_throttling=linger and patient
-            )
+            return not work_is_imminent(tx, self._steps, linger=linger, wait_out_throttling=patient)
+
+        return self._runtime.db.write_alongside(is_idle)
 
     def _wind_down(self) -> None:
         deadline = time.monotonic() + STOP_GRACE_SECONDS
