@@ -15,11 +15,20 @@ class Level(StrEnum):
         return list(Level).index(self)
 
 
+class NoticeKind(StrEnum):
+    ALERT = "alert"
+    CLEARED = "cleared"
+    URGENT = "urgent"
+    DIGEST = "digest"
+    TEST = "test"
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Notice:
     key: str
     """The same across retries."""
-    level: Level
+    kind: NoticeKind = NoticeKind.ALERT
+    level: Level = Level.INFO
     title: str
     body: str = ""
     next_step: str = ""
@@ -27,7 +36,8 @@ class Notice:
 
     @property
     def headline(self) -> str:
-        return f"{self.level.replace('_', ' ').capitalize()}: {self.title}"
+        label = self.level if self.kind is NoticeKind.ALERT else self.kind
+        return f"{label.replace('_', ' ').capitalize()}: {self.title}"
 
     @property
     def paragraphs(self) -> list[str]:
@@ -41,3 +51,7 @@ class NoticeSender(ABC):
     @abstractmethod
     def send(self, notice: Notice) -> None:
         """Make one try, and raise a `ServiceError` to fail."""
+
+    @abstractmethod
+    def check(self) -> str:
+        """Say what was verified without sending anything, or raise a `TriageError`."""

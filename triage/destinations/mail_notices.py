@@ -21,3 +21,6 @@ class MailNotices(NoticeSender):
     def send(self, notice: Notice) -> None:
         text = "\n\n".join([notice.title, *notice.paragraphs, notice.link]).strip()
         self._mailer.send_notice(self._to, f"[lead-triage] {notice.headline}", text, notice.key)
+
+    def check(self) -> str:
+        return self._mailer.check()

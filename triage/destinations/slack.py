@@ -7,6 +7,7 @@ from triage.core.text import clean, one_line
 from triage.destinations.endpoint import Endpoint, Json
 from triage.destinations.hosts import checked_url, web_link
 from triage.destinations.http_errors import Service
+from triage.destinations.reach import reach
 
 _SECTION_LIMIT = 3000
 _HEADER_LIMIT = 150
@@ -29,6 +30,9 @@ class SlackNotices(NoticeSender):
 
     def send(self, notice: Notice) -> None:
         self._endpoint.write("", _message(notice))
+
+    def check(self) -> str:
+        return reach(self._endpoint)
 
 
 def _message(notice: Notice) -> Json:

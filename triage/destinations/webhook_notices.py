@@ -18,6 +18,7 @@ class WebhookNotices(NoticeSender):
 
     def send(self, notice: Notice) -> None:
         data = {
+            "kind": notice.kind,
             "level": notice.level,
             "title": notice.title,
             "body": notice.body,
@@ -25,3 +26,6 @@ class WebhookNotices(NoticeSender):
             "link": notice.link or None,
         }
         self._hook.post("notice", notice.key, data)
+
+    def check(self) -> str:
+        return self._hook.check()

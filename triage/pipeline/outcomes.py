@@ -3,6 +3,7 @@
 from typing import Any
 
 from triage.core.message import Decision, Outcome
+from triage.pipeline.health.urgent import tell_if_urgent
 from triage.pipeline.logs import log_on_commit
 from triage.pipeline.runtime import Runtime
 from triage.store.tables.messages import MessageRow
@@ -28,6 +29,9 @@ def set_outcome(
     )
     facts = {"intent": message.intent, "other_intents": message.other_intents or None}
     announce(tx, runtime, message.id, decision, by=by, confidence=message.confidence, **facts)
+    if locked.urgency is None:
+        # Only at the first classification, or reprocessing would tell of every message again.
+        tell_if_urgent(tx, runtime, message)
     return message
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from triage.core.notices import NoticeSender
+from triage.core.notices import NoticeKind, NoticeSender
 from triage.pipeline.job_types import NOTIFY
 from triage.pipeline.runtime import Runtime
 from triage.pipeline.settings import Settings
@@ -28,12 +28,13 @@ def name_of(channel: str) -> str:
     return f"notices:{channel}"
 
 
-def job_key(subject: str, channel: str) -> str:
-    return f"{NOTIFY}:{subject}:{channel}"
+def job_key(kind: NoticeKind, subject: str, channel: str) -> str:
+    return f"{NOTIFY}:{kind}:{subject}:{channel}"
 
 
 def queue(
     tx: Transaction,
+    kind: NoticeKind,
     subject: str,
     channels: Iterable[str],
     *,
@@ -43,10 +44,10 @@ def queue(
     """Each channel hears of a subject once, however often this is called."""
     new = (
         NewJob(
-            key=job_key(subject, channel),
+            key=job_key(kind, subject, channel),
             type=NOTIFY,
             message_id=message_id,
-            payload={"channel": channel, **payload},
+            payload={"kind": kind, "channel": channel, **payload},
             lane=name_of(channel),
         )
         for channel in channels

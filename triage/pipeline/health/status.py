@@ -1,6 +1,6 @@
 """Health, figures and alerts, for `triage status`, the panel and /metrics alike. It only reads.
 
-The result is plain JSON. Times are ISO 8601 and days are UTC. A rate is 0 to 1, or None with nothing to count.
+The result is plain JSON. Times are ISO 8601, days are UTC. A rate is 0 to 1, or None with nothing to count.
 
     health          "ok", "warning" or "action_required"
     checked_at

@@ -132,7 +132,7 @@ def troubled_sources(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
                 key=f"source_silent:{source.name}",
                 level=Level.WARNING,
                 cause=f"Nothing has come from {source.name} for {duration((tx.now - last).total_seconds())}.",
-                next_step="Send a test message through it. If such silence is normal, raise its silence_hours.",
+                next_step="Send it a test message. If such silence is normal, raise its silence_hours.",
                 is_echo=source.failing_since is not None,
             )
 

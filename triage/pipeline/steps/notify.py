@@ -1,5 +1,103 @@
-from triage.pipeline.steps.send import SendReply
+"""Send one notice to one channel. A notice that may have left is sent again: a repeat beats silence."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from triage.core.errors import (
+    ConfigError,
+    PermanentFailure,
+    RateLimited,
+    ServiceError,
+    ServiceRefused,
+    TemporaryFailure,
+    UnclearResult,
+)
+from triage.core.notices import Notice, NoticeKind
+from triage.pipeline.health import channels
+from triage.pipeline.health.notice_text import compose
+from triage.pipeline.job_types import NOTIFY
+from triage.pipeline.logs import log_on_commit
+from triage.pipeline.steps.base import Lease, Postponed, Step
+from triage.store import notices, services
+from triage.store.tables.jobs import JobRow
+from triage.store.transaction import Transaction
+
+STALE = timedelta(days=1)
+THROTTLE_DEADLINE = timedelta(hours=1)
+ASK_AGAIN = timedelta(minutes=1)
 
 
-class Notify(SendReply):
-    pass
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Sending:
+    channel: str
+    notice: Notice
+    queued_at: datetime
+    now: datetime
+
+
+class Notify(Step[Sending, None]):
+    """All channels are one service to the queue, so no failure here may pause or slow that service."""
+
+    service = NOTIFY
+    failures_may_have_written = False
+
+    @property
+    def external_service(self) -> str:
+        return "notices"
+
+    def load(self, tx: Transaction, job: JobRow) -> Sending | None:
+        payload = json.loads(job.payload)
+        channel, is_stale = payload["channel"], tx.now - job.created_at > STALE
+        if channel not in channels.chosen(self.runtime.settings):
+            if not is_stale:
+                raise Postponed(
+                    f"This worker has no settings for notices by {channel}.",
+                    until=tx.now + ASK_AGAIN,
+                    next_step="Give all workers the same notice settings, or it is dropped in a day.",
+                )
+        # Only sending tells whether a failing channel works again, and an open alert is never old news.
+        elif not is_stale or payload["kind"] == NoticeKind.ALERT or _is_failing(tx, channel):
+            notice = compose(tx, self.runtime, job, payload)
+            return notice and Sending(channel=channel, notice=notice, queued_at=job.created_at, now=tx.now)
+        log_on_commit(tx, "warning", "notice_dropped", job_id=job.id, reason="It is more than a day old.")
+        return None
+
+    def call(self, plan: Sending, lease: Lease) -> None:
+        try:
+            channels.build_sender(self.runtime, plan.channel).send(plan.notice)
+        except ConfigError as error:
+            raise PermanentFailure(
+                error.problem, error_class="configuration", next_step=error.next_step
+            ) from None
+        except ServiceRefused as error:
+            raise PermanentFailure(
+                error.problem, error_class=error.error_class, next_step=error.next_step
+            ) from None
+        except (RateLimited, UnclearResult) as error:
+            if isinstance(error, RateLimited) and plan.now - plan.queued_at < THROTTLE_DEADLINE:
+                wait = min(max(error.retry_after or 5, 1), THROTTLE_DEADLINE.total_seconds())
+                raise Postponed(error.problem, until=plan.now + timedelta(seconds=wait)) from None
+            raise TemporaryFailure(
+                error.problem, error_class=error.error_class, next_step="It will be tried again."
+            ) from None
+
+    def commit(self, tx: Transaction, job: JobRow, plan: Sending, result: None) -> None:
+        name = channels.name_of(plan.channel)
+        services.change(tx, name, last_success_at=tx.now, error_class=None, problem=None, next_step=None)
+        notices.revive(tx, name)
+        sent = {"channel": plan.channel, "kind": plan.notice.kind}
+        tx.record("notice_sent", actor="worker", message_id=job.message_id, job_id=job.id, **sent)
+
+    def give_up(self, tx: Transaction, job: JobRow, error: ServiceError) -> None:
+        remedy = error.next_step if isinstance(error, PermanentFailure) else ""
+        next_step = f"{remedy or 'Run `triage doctor --test-notices`.'} The notices are kept and tried again."
+        if job.lane:
+            services.change(
+                tx, job.lane, error_class=error.error_class, problem=error.problem, next_step=next_step
+            )
+
+
+def _is_failing(tx: Transaction, channel: str) -> bool:
+    state = services.states(tx).get(channels.name_of(channel))
+    return bool(state and state.problem)

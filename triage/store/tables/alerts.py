@@ -3,7 +3,6 @@
 from datetime import datetime
 
 import sqlalchemy as sa
-from sqlmodel import Field
 
 from triage.core.notices import Level
 from triage.store.tables.base import Row, choice, json, partial_index, serial, table_of
@@ -16,7 +15,7 @@ MESSAGE_AWAITS_REVIEW = sa.text("messages.outcome = 'review' AND NOT messages.is
 
 
 class IncidentRow(Row, table=True):
-    """One spell of an alert, from when a worker first saw it until it cleared. It holds our own words only."""
+    """One spell of an alert, from when a worker first saw it until it cleared. Our own words only."""
 
     __tablename__ = "incidents"
     __table_args__ = (partial_index("uq_incidents_open", "key", where=INCIDENT_IS_OPEN, unique=True),)
@@ -31,7 +30,7 @@ class IncidentRow(Row, table=True):
     """Those that were told, and so hear when it clears."""
     opened_at: datetime
     last_seen_at: datetime
-    cleared_at: datetime | None = Field(default=None)
+    cleared_at: datetime | None = None
 
 
 incidents = table_of(IncidentRow)

@@ -1,0 +1,167 @@
+"""Trying every part of an installation without writing to any. One that fails stops no other."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+
+from triage.core.actions import DRAFT_REPLY
+from triage.core.errors import RateLimited, TemporaryFailure, TriageError
+from triage.core.notices import Notice, NoticeKind
+from triage.core.policy import Policy
+from triage.core.policy_file import did_you_mean, load_policy
+from triage.core.text import one_line
+from triage.pipeline.health import channels
+from triage.pipeline.health.chores import build_heartbeat, has_heartbeat
+from triage.pipeline.inbound.checks import checks as source_checks
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.settings import Settings, variable_for
+from triage.store.engines import IN_MEMORY
+from triage.store.inspection import Inspection, inspect
+
+LOW_DISK_BYTES = 200_000_000
+
+
+class Result(StrEnum):
+    OK = "ok"
+    OFF = "off"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    result: Result
+    detail: str
+    next_step: str | None = None
+
+
+def examine(settings: Settings, *, test_notices: bool = False) -> Iterator[Check]:
+    """With `test_notices`, each channel is sent a notice. Nothing else is ever sent or stored."""
+    yield from _unknown_variables()
+    try:
+        database = inspect(settings.db)
+    except TriageError as error:
+        database = Inspection(name=settings.db)
+        yield _failed("database", error)
+    else:
+        yield _database(database)
+    try:
+        policy = load_policy(settings.policy)
+    except TriageError as error:
+        policy = load_policy(None)
+        yield _failed("policy", error)
+    else:
+        yield Check("policy", Result.OK, f"{settings.policy or 'The default'}, version {policy.version}.")
+        yield _retention(policy)
+    # A part that reads the database, such as a trained model, must not create or upgrade it.
+    harmless = settings if database.is_current else settings.model_copy(update={"db": IN_MEMORY})
+    with closing(Runtime(harmless, policy=policy)) as runtime:
+        yield _try("model", lambda: runtime.classifier.check())
+        yield _try("destination", lambda: runtime.destination.check())
+        yield _smtp(runtime)
+        yield from _sources(runtime)
+        yield from _notices(runtime, test_notices)
+
+
+def _unknown_variables() -> Iterator[Check]:
+    known = {variable_for(name) for name in Settings.model_fields}
+    for name in sorted(os.environ):
+        if name.upper().startswith("TRIAGE_") and name.upper() not in known:
+            meant = did_you_mean(name.lower().removeprefix("triage_"), Settings.model_fields)
+            hint = meant if meant.startswith("Did you mean") else "Unset it, or correct its name."
+            yield Check(
+                "settings", Result.WARNING, f"{one_line(name, 80)} is no setting, and is ignored.", hint
+            )
+
+
+def _database(found: Inspection) -> Check:
+    if found.free_bytes is not None and found.free_bytes < LOW_DISK_BYTES:
+        detail = f"The disk of {found.name} has only {found.free_bytes // 1_000_000} MB free."
+        return Check("database", Result.WARNING, detail, "Free some space, or see `triage prune`.")
+    if not found.is_private:
+        detail = f"Other users of this machine can open {found.name}."
+        return Check("database", Result.WARNING, detail, "Run `chmod 600` on it.")
+    if not found.exists:
+        return Check("database", Result.OK, f"{found.name} does not exist yet; the first run creates it.")
+    state = "is up to date" if found.is_current else "answers; the first run creates or upgrades its tables"
+    return Check("database", Result.OK, f"{found.name} {state}.")
+
+
+def _retention(policy: Policy) -> Check:
+    if days := policy.privacy.retention_days:
+        return Check("retention", Result.OK, f"Closed messages lose their content after {days:g} days.")
+    detail = "No retention period is set, so personal data is kept for ever."
+    return Check("retention", Result.WARNING, detail, "Set retention_days under [privacy] in the policy.")
+
+
+def _smtp(runtime: Runtime) -> Check:
+    if runtime.settings.smtp_host or runtime.settings.smtp_from:
+        return _try("smtp", lambda: runtime.mailer.check())
+    drafts = any(DRAFT_REPLY in intent.actions for intent in runtime.policy.enabled_intents.values())
+    return Check(
+        "smtp",
+        Result.WARNING if drafts else Result.OFF,
+        "No mail server is set, so no reply can be sent.",
+        "Set TRIAGE_SMTP_HOST and TRIAGE_SMTP_FROM.",
+    )
+
+
+def _sources(runtime: Runtime) -> Iterator[Check]:
+    for name, check in source_checks(runtime).items():
+        yield _try(name, check)
+    if not runtime.settings.imap_host:
+        yield Check(
+            "mailbox", Result.OFF, "No mailbox is read.", "Set TRIAGE_IMAP_HOST and TRIAGE_IMAP_USER."
+        )
+
+
+def _notices(runtime: Runtime, test_notices: bool) -> Iterator[Check]:
+    settings = runtime.settings
+    for channel in channels.chosen(settings):
+        yield _try(channels.name_of(channel), partial(_channel, runtime, channel, test_notices))
+    if not channels.chosen(settings):
+        yield Check(
+            "notices",
+            Result.WARNING if test_notices or settings.digest_hour is not None else Result.OFF,
+            "No channel is set, so alerts show only in the log, the panel and `triage status`.",
+            "Set TRIAGE_NOTICE_SLACK_URL, TRIAGE_NOTICE_EMAIL or TRIAGE_NOTICE_WEBHOOK_URL.",
+        )
+    if has_heartbeat(settings):
+        yield _try("heartbeat", lambda: build_heartbeat(settings).check())
+
+
+def _channel(runtime: Runtime, channel: str, send: bool) -> str:
+    sender = channels.build_sender(runtime, channel)
+    if not send:
+        return sender.check()
+    title, link = "notices from lead-triage arrive here", runtime.settings.public_url
+    sender.send(Notice(key=secrets.token_hex(12), kind=NoticeKind.TEST, title=title, link=link))
+    return "A test notice was sent."
+
+
+def _try(name: str, check: Callable[[], str]) -> Check:
+    try:
+        return Check(name, Result.OK, check())
+    except TriageError as error:
+        return _failed(name, error)
+    except Exception as error:
+        # Its text could hold a secret.
+        return Check(name, Result.FAILED, f"An unexpected {type(error).__name__} was raised.", "Report it.")
+
+
+def _failed(name: str, error: TriageError) -> Check:
+    # Such an error promises another try, which only a job gets.
+    promises_retry = (
+        isinstance(error, TemporaryFailure | RateLimited)
+        and "TRIAGE_" not in error.next_step
+        and "OPENAI_" not in error.next_step
+    )
+    fallback = "Check its settings, the network and the service's status, then run `triage doctor` again."
+    return Check(
+        name, Result.FAILED, error.problem, fallback if promises_retry else error.next_step or fallback
+    )
