@@ -93,3 +93,10 @@ def test_owners_by_language_win_over_the_intents_and_the_general_ones():
     assert policy.owners_for("sales", "pt-br") == ("ana",)
     assert policy.owners_for("sales", "en") == ("sam",)
     assert policy.owners_for("support", "pt") == ("all",)
+
+
+def test_lines_pasted_from_a_web_page_are_understood(tmp_path):
+    path = tmp_path / "policy.toml"
+    path.write_bytes("[review]\rmin_confidence\u00a0=\u00a00.9\r".encode())
+
+    assert load_policy(path).review.min_confidence == 0.9

@@ -11,7 +11,7 @@ def print_message(message: View, *, hide_answer: bool = False, text_limit: int |
     """`hide_answer` keeps the model's answer from swaying a spot check."""
     say(f"Message {message['id']}: {message['subject'] or '(no subject)'}", style="bold")
     print_fields([*_sender_fields(message), *([] if hide_answer else _answer_fields(message))])
-    text = message["text"] or "(no text)"
+    text = message["text"] or ("(erased)" if message["erased_at"] else "(no text)")
     say(f"\n{text[:text_limit]}{'…' if text_limit and len(text) > text_limit else ''}\n")
 
 

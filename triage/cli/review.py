@@ -1,7 +1,7 @@
 """`review`, and its scriptable subcommands."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -158,7 +158,7 @@ def label(
 
 
 def _decide(
-    references: list[str], decide: Callable[["Runtime", int], "MessageRow"], *, as_json: bool, **flags: object
+    references: list[str], decide: Callable[["Runtime", int], "MessageRow"], *, as_json: bool, **flags: Any
 ) -> None:
     from triage.cli.review_loop import describe_decision
     from triage.cli.session import for_each, open_runtime, remind_of_queued_work
@@ -175,5 +175,5 @@ def _decide(
             say(describe_decision(view))
         remind_of_queued_work(runtime)
 
-    with open_runtime(create=False, **flags) as runtime:
+    with open_runtime(**flags) as runtime:
         for_each(references, lambda reference: decide(runtime, resolve_id(runtime, reference)), report)

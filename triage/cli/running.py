@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import typer
 
@@ -32,6 +32,10 @@ Key = TypeVar("Key", bound=str)
 INTERRUPTED = 130
 STOP_LIMIT_SECONDS = 40
 _SKIPPED = {"not_mail": ("file", "with no mail or rows"), "before_since": ("message", "from before --since")}
+
+
+class Stoppable(Protocol):
+    def stop(self) -> None: ...
 
 
 def announce(runtime: Runtime, *, as_json: bool) -> None:
@@ -74,7 +78,7 @@ def work_until_idle(runtime: Runtime) -> bool:
 
 
 @contextmanager
-def stopping_on_signal(worker: Worker) -> Iterator[None]:
+def stopping_on_signal(worker: Stoppable) -> Iterator[None]:
     """The first Ctrl-C lets calls under way finish; a second ends the program at once."""
 
     # A frozen database server still acknowledges packets, so no timeout would end the wait for it.

@@ -15,7 +15,7 @@ from triage.core.actions import CREATE_TASK, LOWEST_TIER, REPLY_ACTIONS
 from triage.core.errors import ConfigError
 from triage.core.policy import ActionRule, Intent, Policy
 from triage.core.shipped import shipped
-from triage.core.text import decode, one_line
+from triage.core.text import as_typed_toml, one_line
 
 DEFAULT_POLICY = shipped("policies/default.toml")
 INTENT_ACTIONS = (CREATE_TASK, *REPLY_ACTIONS)
@@ -28,7 +28,7 @@ def load_policy(path: Path | None = None) -> Policy:
     if path is None:
         return parse_policy("")
     try:
-        return parse_policy(decode(path.read_bytes()), name=str(path))
+        return parse_policy(as_typed_toml(path.read_bytes()), name=str(path))
     except OSError as error:
         raise ConfigError(
             f"{path}: the policy cannot be read ({error.strerror}).",

@@ -5,7 +5,9 @@ import re
 import unicodedata
 
 # NUL breaks PostgreSQL, lone surrogates break both databases, escapes and direction overrides fool readers.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_UNSAFE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
+)
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060]")
 
@@ -26,6 +28,11 @@ def decode(data: bytes, declared: str | None = None) -> str:
 def clean(text: str) -> str:
     """Drop control characters, keeping tabs and line breaks."""
     return _UNSAFE.sub("", _LINE_END.sub("\n", text))
+
+
+def as_typed_toml(data: bytes) -> str:
+    """Lines pasted from a web page bring no-break spaces, which TOML refuses."""
+    return clean(decode(data)).replace("\u00a0", " ")
 
 
 def one_line(text: str, limit: int | None = None) -> str:

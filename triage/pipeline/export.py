@@ -22,7 +22,7 @@ _COLUMNS = [
     *(name for name in MESSAGE_FIELDS if name not in ("extra", "version")),
     *("answered_at", "actions", "owner", "url"),
 ]
-_DATE_COLUMNS = ("received_at", "decided_at", "answered_at")
+_DATE_COLUMNS = ("received_at", "decided_at", "answered_at", "erased_at")
 _WIDE_COLUMNS = ("origin", "sender_email", "contact_email", "subject", "text", "reason", "summary", "actions")
 
 

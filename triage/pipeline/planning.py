@@ -89,10 +89,10 @@ def _cancel_unwanted(
             and cancel_if_unstarted(tx, action.id, by=by, **_SUPERSEDED)
             and action.name == CREATE_TASK
         ):
-            _rehome_notes(tx, runtime, action)
+            rehome_notes(tx, runtime, action)
 
 
-def _rehome_notes(tx: Transaction, runtime: Runtime, cancelled: ActionRow) -> None:
+def rehome_notes(tx: Transaction, runtime: Runtime, cancelled: ActionRow) -> None:
     """Follow-ups that waited for a cancelled task are still leads: the first becomes the task."""
     assert cancelled.task_id and cancelled.intent
     for note in actions.of_task(tx, cancelled.task_id):

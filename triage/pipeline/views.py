@@ -20,7 +20,7 @@ MESSAGE_FIELDS = """
     id external_id origin received_at sender_email contact_email contact_name company phone subject text
     outcome reason rule intent confidence other_intents urgency summary evidence language suggested_action
     suggested_intent decided_by decided_at conversation via colleague_note attachments dmarc_failed is_old
-    spot_check input_tokens output_tokens cost_usd version extra
+    spot_check erased_at input_tokens output_tokens cost_usd version extra
 """.split()
 _ACTION_FIELDS = """
     id message_id name intent tier risk status rule reason policy_version requested_by approved_by

@@ -13,7 +13,7 @@ from triage.core.actions import BUILTIN
 from triage.core.errors import ConfigError
 from triage.core.policy import AnyCase
 from triage.core.policy_file import did_you_mean
-from triage.core.text import decode, one_line
+from triage.core.text import as_typed_toml, decode, one_line
 from triage.pipeline.settings.alerts import AlertSettings
 from triage.pipeline.settings.broker import BrokerSettings
 from triage.pipeline.settings.mail import MailSettings
@@ -75,7 +75,7 @@ class Settings(AlertSettings, BrokerSettings, MailSettings, WebSettings, Webhook
         def read() -> str | None:
             if path is None:
                 return value.get_secret_value() if value else None
-            return _read_text(path, next_step=f"Check {variable_for(name)}_FILE.").strip() or None
+            return decode(_read(path, next_step=f"Check {variable_for(name)}_FILE.")).strip() or None
 
         return read
 
@@ -116,7 +116,7 @@ def _from_file() -> dict[str, Any]:
     if not SETTINGS_FILE.exists():
         return {}
     try:
-        written = tomllib.loads(_read_text(SETTINGS_FILE, next_step="Check its permissions."))
+        written = tomllib.loads(as_typed_toml(_read(SETTINGS_FILE, next_step="Check its permissions.")))
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(
             f"{SETTINGS_FILE}: not valid TOML: {error}.", next_step="Correct that line."
@@ -124,8 +124,8 @@ def _from_file() -> dict[str, Any]:
     return {name.lower(): value for name, value in written.items()}
 
 
-def _read_text(path: Path, *, next_step: str) -> str:
+def _read(path: Path, *, next_step: str) -> bytes:
     try:
-        return decode(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise ConfigError(f"{path} cannot be read ({error.strerror}).", next_step=next_step) from None

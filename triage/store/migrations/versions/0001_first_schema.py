@@ -81,6 +81,27 @@ def upgrade() -> None:
     )
     op.create_index("ix_imports_state", "imports", ["state"], unique=False)
     op.create_table(
+        "incidents",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("level", sa.String(length=32), nullable=False),
+        sa.Column("cause", sa.String(), nullable=False),
+        sa.Column("next_step", sa.String(), nullable=False),
+        sa.Column("channels", sa.JSON(), nullable=False),
+        sa.Column("opened_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("cleared_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name="pk_incidents"),
+    )
+    op.create_index(
+        "uq_incidents_open",
+        "incidents",
+        ["key"],
+        unique=True,
+        sqlite_where=sa.text("incidents.cleared_at IS NULL"),
+        postgresql_where=sa.text("incidents.cleared_at IS NULL"),
+    )
+    op.create_table(
         "models",
         sa.Column("id", SERIAL, nullable=False),
         sa.Column("classifier", sa.String(), nullable=False),
@@ -168,8 +189,9 @@ def upgrade() -> None:
         sa.Column("folder", sa.String(), nullable=False),
         sa.Column("uid_validity", sa.BigInteger(), nullable=False),
         sa.Column("last_uid", sa.BigInteger(), nullable=False),
-        sa.Column("backlog_until", sa.BigInteger(), nullable=False),
         sa.Column("import_id", sa.BigInteger(), nullable=True),
+        sa.Column("backlog_until", sa.BigInteger(), nullable=False),
+        sa.Column("stuck_since", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(["import_id"], ["imports.id"], name="fk_mailbox_cursors_import_id"),
         sa.PrimaryKeyConstraint("folder", name="pk_mailbox_cursors"),
     )
@@ -244,8 +266,22 @@ def upgrade() -> None:
     op.create_index(
         "ix_messages_external_id", "messages", ["external_id"], unique=False, postgresql_using="hash"
     )
+    op.create_index(
+        "ix_messages_figures",
+        "messages",
+        ["created_at", "received_at", "outcome", "intent", "review_since", "decided_at"],
+        unique=False,
+    )
     op.create_index("ix_messages_import", "messages", ["import_id", "outcome"], unique=False)
     op.create_index("ix_messages_newest", "messages", ["received_at"], unique=False)
+    op.create_index(
+        "ix_messages_overdue",
+        "messages",
+        ["decided_at"],
+        unique=False,
+        sqlite_where=sa.text("messages.outcome = 'review' AND NOT messages.is_old"),
+        postgresql_where=sa.text("messages.outcome = 'review' AND NOT messages.is_old"),
+    )
     op.create_index(
         "ix_messages_queue", "messages", ["outcome", "is_old", "urgency_rank", "received_at"], unique=False
     )
@@ -260,7 +296,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_messages_spot_checks",
         "messages",
-        ["is_old", "urgency_rank", "received_at"],
+        ["key"],
         unique=False,
         sqlite_where=sa.text(
             "messages.spot_check AND messages.spot_label IS NULL AND messages.erased_at IS NULL AND messages.suggested_intent IS NOT NULL AND NOT messages.by_person"
@@ -451,6 +487,14 @@ def upgrade() -> None:
     )
     op.create_index("ix_jobs_message_id", "jobs", ["message_id"], unique=False)
     op.create_index("ix_jobs_status", "jobs", ["status", "run_after"], unique=False)
+    op.create_index(
+        "ix_jobs_troubled",
+        "jobs",
+        ["status", "run_after"],
+        unique=False,
+        sqlite_where=sa.text("jobs.first_failed_at IS NOT NULL"),
+        postgresql_where=sa.text("jobs.first_failed_at IS NOT NULL"),
+    )
     op.create_index(
         "uq_jobs_lane_held",
         "jobs",

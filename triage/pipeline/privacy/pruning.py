@@ -1,0 +1,42 @@
+"""The policy's retention period, applied in batches small enough that other work goes on."""
+
+from datetime import datetime, timedelta
+
+from triage.pipeline.logs import log
+from triage.pipeline.quality.forgetting import forget
+from triage.pipeline.runtime import Runtime
+from triage.store import personal, search
+
+BATCH = 200
+
+
+def prune(runtime: Runtime, *, dry_run: bool = False) -> int:
+    """Remove the content of closed messages past the period, if one is set. Returns how many."""
+    days = runtime.policy.privacy.retention_days
+    pruned = after_id = 0
+    while days:
+        # The search for the next batch can be long, so it holds no lock.
+        with runtime.db.read() as tx:
+            cutoff = tx.now - timedelta(days=days)
+            due = personal.closed_before(tx, cutoff, after_id=after_id, limit=BATCH)
+        if not due:
+            break
+        after_id = due[-1]
+        pruned += len(due) if dry_run else _prune_if_still_closed(runtime, due, cutoff)
+    if pruned and not dry_run:
+        with runtime.db.write() as tx:
+            search.purge(tx)
+        log.info("pruned", step="prune", messages=pruned, retention_days=days)
+    return pruned
+
+
+def _prune_if_still_closed(runtime: Runtime, due: list[int], cutoff: datetime) -> int:
+    with runtime.db.write() as tx:
+        closed = personal.closed_before(tx, cutoff, among=due, limit=BATCH)
+        forget(tx, closed)
+        personal.blank(tx, closed)
+        for message_id in closed:
+            tx.record(
+                "pruned", actor="retention", message_id=message_id, policy_version=runtime.policy.version
+            )
+    return len(closed)
