@@ -20,7 +20,9 @@ from triage.intake.options import ReadOptions
 from triage.pipeline.dry_run import Forecast
 from triage.pipeline.duties import chores_for
 from triage.pipeline.files import FileReading
+from triage.pipeline.health.chores import before_ending
 from triage.pipeline.imports import ImportSummary
+from triage.pipeline.job_types import NOTIFY
 from triage.pipeline.loose_ends import loose_ends
 from triage.pipeline.runtime import Runtime
 from triage.pipeline.work.chores import in_background
@@ -74,7 +76,18 @@ def work_until_idle(runtime: Runtime) -> bool:
         worker = Worker(runtime, on_progress=lambda ended: bar.advance(task, ended))
         with stopping_on_signal(worker):
             worker.run(once=True)
+    if not worker.was_stopped:
+        _tell_what_is_wrong(runtime)
     return not worker.was_stopped
+
+
+def _tell_what_is_wrong(runtime: Runtime) -> None:
+    """A run from cron has no worker beside it to watch for alerts and send them."""
+    before_ending(runtime)
+    with runtime.db.read() as tx:
+        has_notices = jobs.any_unfinished(tx, [NOTIFY])
+    if has_notices:
+        Worker(runtime).run(once=True, linger=False)
 
 
 @contextmanager

@@ -1,10 +1,8 @@
 """JSON events posted to a URL that the user chose, signed by the Standard Webhooks scheme."""
 
-import socket
 from collections.abc import Callable
 from datetime import UTC, datetime
 from urllib.parse import quote
-from urllib.request import getproxies
 
 import httpx
 from standardwebhooks.webhooks import EmptyWebhookSecretError, Webhook
@@ -12,8 +10,9 @@ from standardwebhooks.webhooks import EmptyWebhookSecretError, Webhook
 from triage.core.errors import ConfigError
 from triage.destinations.credentials import Secret, pausing_on_bad_setting
 from triage.destinations.endpoint import Endpoint, Json, encoded
-from triage.destinations.hosts import checked_url, is_loopback
-from triage.destinations.http_errors import Service, connection_error
+from triage.destinations.hosts import checked_url
+from triage.destinations.http_errors import Service
+from triage.destinations.reach import reach
 
 
 def event_id(key: str) -> str:
@@ -54,18 +53,8 @@ class SignedHook:
 
     def check(self) -> str:
         """Connects and sends nothing, since some receivers start their workflow on any request."""
-        url = self._endpoint.url
         signing = "signed" if self._signer() else f"unsigned, since {self._secret_setting} is not set"
-        if not is_loopback(url.host) and getproxies().keys() & {url.scheme, "all"}:
-            return f"The webhook is behind a proxy and was not tried. Requests are {signing}."
-        host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
-        try:
-            with socket.create_connection((host, port), self._endpoint.timeout) as connection:
-                if url.scheme == "https":
-                    httpx.create_ssl_context().wrap_socket(connection, server_hostname=host).close()
-        except OSError as error:
-            raise connection_error(self._endpoint.service, error) from None
-        return f"The webhook's host accepts connections; nothing was sent. Requests are {signing}."
+        return f"{reach(self._endpoint)} Requests are {signing}."
 
     def _signer(self) -> Webhook | None:
         secret = (self._secret() or "").strip()
