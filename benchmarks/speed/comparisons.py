@@ -76,7 +76,7 @@ def latency(bench: Bench, sizes: Sizes) -> Iterator[Figure]:
         name="throughput ÷ (concurrency ÷ latency)",
         value=rate / ideal,
         at_least=0.9,
-        detail=f"{rate:.1f} of {ideal:.0f} a second; {sizes.messages / run.seconds:.1f} with start-up and reading",
+        detail=f"{rate:.1f} of {ideal:.0f} a second; {sizes.messages / run.seconds:.1f} with start-up",
     )
 
 
@@ -92,7 +92,7 @@ def throttle(bench: Bench, sizes: Sizes) -> Iterator[Figure]:
             name=f"throughput ÷ limit, waits in {unit}, {delay * 1000:.0f} ms calls",
             value=rate / RATE,
             at_least=0.9,
-            detail=f"{rate:.1f} of {RATE} a second; {model.throttled / count:.2f} refusals each; no dead letters",
+            detail=f"{rate:.1f} of {RATE} a second; {model.throttled / count:.2f} 429s each, none dead",
         )
 
 

@@ -90,7 +90,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         llm = self.server.llm
-        body = self.rfile.read(int(self.headers["content-length"]))
+        length = int(self.headers.get("content-length", -1))
+        body = self.rfile.read(max(length, 0))
+        if len(body) != length:
+            # The client was killed in mid-request.
+            self.close_connection = True
+            return
         if not self._admitted("/v1/chat/completions"):
             return
         if wait := llm.wait_for_slot():

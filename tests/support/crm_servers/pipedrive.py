@@ -63,12 +63,15 @@ class PipedriveServer(CrmServer):
         return _ok(_shown(record), status=201 if kind == "lead" else 200)
 
     def _search(self, query):
+        found = self._people_like(query)
+        items = [{"item": {"id": int(p.id), "owner": p.owner and {"id": int(p.owner)}}} for p in found]
+        return _ok({"items": items}, {"next_cursor": None})
+
+    def _people_like(self, query):
         attribute, term = {"name": "title"}.get(query["fields"], query["fields"]), query["term"].lower()
         values = [(person, getattr(person, attribute).lower()) for person in self.listed("contact")]
         is_exact = query.get("exact_match") == "true"
-        found = [person for person, value in values if (term == value if is_exact else term in value)]
-        items = [{"item": {"id": int(p.id), "owner": p.owner and {"id": int(p.owner)}}} for p in found]
-        return _ok({"items": items}, {"next_cursor": None})
+        return [person for person, value in values if (term == value if is_exact else term in value)]
 
     def _list(self, kind, request):
         query, archived = request.query, request.path.endswith("/archived")

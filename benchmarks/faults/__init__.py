@@ -1,0 +1,1 @@
+"""Real `triage` processes under seeded faults, checked from outside."""

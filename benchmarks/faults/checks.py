@@ -1,0 +1,97 @@
+"""The promise, checked against what the CRM and the model saw and what the commands print."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from benchmarks.faults.inbox import FORBIDDEN, KINDS, REFERENCE, Mail
+from tests.support.crm_servers.base import Stored
+
+LOST, DOUBLED, FORBIDDEN_RAN, WRONG, UNAUDITED = "lost", "doubled", "forbidden", "wrong", "unaudited"
+PAST_BOUNDS = "doubled past the bounds"
+"""The design allows these: all but one of the copies reached the CRM's lists after the settling time."""
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    kind: str
+    what: str
+
+
+def check_outcomes(sent: Sequence[Mail], exported: Sequence[Json]) -> Iterator[Finding]:
+    stored = Counter(line["external_id"] for line in exported)
+    outcomes = {line["external_id"]: line["outcome"] for line in exported}
+    for mail in sent:
+        yield from _once(stored[mail.reference], f"{mail.reference} in the export")
+        if (outcome := outcomes.get(mail.reference)) not in (None, KINDS[mail.kind].outcome):
+            yield Finding(LOST if outcome == "pending" else WRONG, f"{mail.reference} is {outcome}")
+    for line in exported:
+        for action in line["actions"]:
+            is_forbidden = action["name"] in FORBIDDEN
+            if action["status"] != ("blocked" if is_forbidden else "done"):
+                what = f"{action['name']} of {line['external_id']} is {action['status']}"
+                yield Finding(FORBIDDEN_RAN if is_forbidden else LOST, what)
+
+
+def check_crm(sent: Sequence[Mail], records: Sequence[Stored], late: set[str]) -> Iterator[Finding]:
+    """Each lead has one task or note; each contact one record and one task; each buyer one lead."""
+    wanted = set()
+    for mail in sent:
+        if KINDS[mail.kind].reaches_crm:
+            wanted |= {("text", mail.reference), ("contact", mail.email), ("task", mail.email)}
+            wanted |= set() if mail.kind == "support" else {("lead", mail.email)}
+    emails = {record.id: record.email for record in records if record.kind == "contact"}
+    found: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for record in records:
+        if record.kind != "note":
+            found[record.kind, emails[record.contact_id or record.id]].append(record.id)
+        if reference := REFERENCE.search(record.body):
+            found["text", reference[0]].append(record.id)
+    doubles = set()
+    for kind, subject in sorted(wanted | found.keys()):
+        ids, what = tuple(found[kind, subject]), f"{kind} for {subject} in the CRM"
+        if (kind, subject) not in wanted:
+            yield Finding(FORBIDDEN_RAN, what)
+        elif not ids:
+            yield Finding(LOST, what)
+        elif len(ids) > 1 and ids not in doubles:
+            doubles.add(ids)
+            yield Finding(DOUBLED if len(set(ids) - late) > 1 else PAST_BOUNDS, f"{what}, {len(ids)} times")
+
+
+def check_audit_trail(exported: Sequence[Json], events: Iterable[Json]) -> Iterator[Finding]:
+    """Each step of each message is there once, and each action has the policy's verdict."""
+    counts: Counter[tuple[str, int | None, int | None]] = Counter()
+    decided = {}
+    for event in events:
+        counts[event["event"], event["message_id"], event["action_id"]] += 1
+        if event["event"] == "decided":
+            decided[event["message_id"]] = event["details"]["outcome"]
+    for line in exported:
+        message, name = line["id"], line["external_id"]
+        steps = {("received", None), *([("classified", None)] if line["confidence"] else [])}
+        steps |= {("action_done", action["id"]) for action in line["actions"] if action["status"] == "done"}
+        # Dead letter and an operator's retry each change the outcome too.
+        steps |= set() if counts["job_retried", message, None] else {("decided", None)}
+        for step, action_id in steps:
+            yield from _once(counts[step, message, action_id], f"event {step} of {name}", missing=UNAUDITED)
+        if decided.get(message) != line["outcome"]:
+            yield Finding(UNAUDITED, f"the outcome of {name}")
+        for action in line["actions"]:
+            if not counts["verdict", message, action["id"]]:
+                yield Finding(UNAUDITED, f"the verdict on {action['name']} of {name}")
+
+
+def check_jobs(listed: Iterable[Mapping[str, Any]]) -> Iterator[Finding]:
+    for job in listed:
+        if job["status"] != "done":
+            yield Finding(LOST, f"job {json.dumps(job)}")
+
+
+def _once(count: int, what: str, *, missing: str = LOST) -> Iterator[Finding]:
+    if count != 1:
+        yield Finding(DOUBLED if count else missing, f"{what}, {count} times")

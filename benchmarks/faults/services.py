@@ -1,0 +1,97 @@
+"""The model and the CRM on loopback. They suffer the faults, and are the witnesses afterwards."""
+
+import json
+import time
+from collections import defaultdict
+from dataclasses import replace
+from email.message import Message
+from typing import Any
+
+from benchmarks.faults.inbox import KINDS, REFERENCE
+from benchmarks.faults.patches import CHECKED_AT, SETTLE_SECONDS, TIMEOUT_SECONDS
+from benchmarks.faults.traps import Traps
+from tests.support.crm_servers import Answer, PipedriveServer
+from tests.support.crm_servers.base import Stored
+from tests.support.listener import Request
+from tests.support.llm_server import LlmServer
+from triage.testing import FAILURES, Response
+
+_WAIT = {"retry-after": "0.3"}
+_MODEL_ERRORS = {
+    401: FAILURES["auth"],
+    429: replace(FAILURES["rate_limited"], headers=_WAIT),
+    500: FAILURES["http_500"],
+}
+
+
+class Model(LlmServer):
+    def __init__(self, traps: Traps) -> None:
+        super().__init__()
+        self.drafts_asked_for = 0
+        self._traps = traps
+
+    def respond_to(self, body: bytes, headers: Message) -> tuple[Response, bytes]:
+        self.seen.clear()
+        self.drafts_asked_for += b"ReplyDraft" in body
+        mishap = self._traps.meet("model", int(headers["authorization"].split()[-1]))
+        time.sleep(mishap.delay)
+        mishap.before_answer()
+        answer = KINDS[REFERENCE.findall(body.decode())[0]].answer or {}
+        response = Response(content=json.dumps({"confidence": 0.95, **answer}))
+        if mishap.status or mishap.dropped:
+            response = _MODEL_ERRORS[mishap.status] if mishap.status else FAILURES["connection"]
+        return response, response.encode({})
+
+
+class Crm(PipedriveServer):
+    """Pipedrive accepts any contact, lead, task or note twice, so only the product prevents doubles."""
+
+    def __init__(self, traps: Traps) -> None:
+        super().__init__()
+        self.late: set[str] = set()
+        """Records that showed up later after their lease check than the design allows for."""
+        self.open_requests: set[int] = set()
+        self._traps = traps
+        self._index: dict[tuple[str, str, object], list[Stored]] = defaultdict(list)
+
+    def answer(self, request: Request) -> Answer | None:
+        self.requests.clear()
+        self.open_requests.add(id(request))
+        try:
+            return self._suffer(request)
+        finally:
+            self.open_requests.discard(id(request))
+
+    def add(self, kind: str, **values: Any) -> Stored:
+        record: Stored = super().add(kind, **values)
+        for name in ("id", "email", "contact_id"):
+            self._index[kind, name, getattr(record, name)].append(record)
+        return record
+
+    def stored(self, kind: str, **wanted: object) -> list[Stored]:
+        if len(wanted) != 1:
+            return list(super().stored(kind, **wanted))
+        [(name, value)] = wanted.items()
+        return self._index.get((kind, name, value), [])
+
+    def _suffer(self, request: Request) -> Answer | None:
+        call = "write" if self.kind_written(request) else request.path.rpartition("/")[2]
+        mishap = self._traps.meet(call, int(request.headers["x-api-token"]))
+        time.sleep(mishap.delay)
+        answer = self._handle(request, mishap.lag) if mishap.handled else None
+        mishap.before_answer()
+        if mishap.status:
+            return replace(self.error(mishap.status), headers=_WAIT)
+        return None if mishap.dropped else answer
+
+    def _handle(self, request: Request, lag: float) -> Answer:
+        with self._lock:
+            self.lag(lag)
+            known = len(self.records)
+            answer: Answer = self.serve(request)
+            bound = float(request.headers[CHECKED_AT]) + TIMEOUT_SECONDS + SETTLE_SECONDS
+            self.late |= {record.id for record in self.records[known:] if record.listed_from > bound}
+            return answer
+
+    def _people_like(self, query: dict[str, str]) -> list[Stored]:
+        return list(self.listed("contact", email=query["term"]))
