@@ -101,7 +101,7 @@ def _private_file(path: Path) -> Path:
 
 def _postgres(url: sa.URL) -> sa.Engine:
     try:
-        return sa.create_engine(
+        engine = sa.create_engine(
             url.set(drivername="postgresql+psycopg", query={**_LIBPQ, **url.query}),
             isolation_level="READ COMMITTED",
             pool_pre_ping=True,
@@ -113,3 +113,13 @@ def _postgres(url: sa.URL) -> sa.Engine:
             "PostgreSQL needs the postgres extra.",
             next_step='Run `pip install ".[postgres]"` in the checkout.',
         ) from None
+
+    @sa.event.listens_for(engine, "connect")
+    def check_encoding(connection: Any, _record: object) -> None:
+        if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+            raise ConfigError(
+                f"The database {url.database} is encoded in {encoding}, which cannot hold every message.",
+                next_step="Make one with `createdb --encoding=UTF8 --template=template0`.",
+            )
+
+    return engine

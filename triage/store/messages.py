@@ -84,8 +84,12 @@ def page(tx: Transaction, wanted: MessageFilter, *, after_id: int = 0, size: int
 def most_urgent_first(
     tx: Transaction, wanted: MessageFilter, *, limit: int | None = None, offset: int = 0
 ) -> list[MessageRow]:
-    """Today's messages by urgency and then age, and after them the old ones."""
-    query = messages.select().where(*wanted.conditions()).order_by(*_MOST_URGENT_FIRST)
+    """Today's messages by urgency and then age, and after them the old ones.
+
+    Spot checks come in the order of their hashed keys, so that whoever stops early has a uniform sample.
+    """
+    order = (messages.c.key,) if wanted.open_spot_checks else _MOST_URGENT_FIRST
+    query = messages.select().where(*wanted.conditions()).order_by(*order)
     return tx.all(MessageRow, query.limit(limit).offset(offset))
 
 

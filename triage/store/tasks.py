@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import sqlalchemy as sa
 
 from triage.core.actions import TaskStatus
+from triage.core.message import digest
 from triage.store.tables.actions import TASK_IS_LIVE, TaskRow, rotations, tasks
 from triage.store.transaction import Transaction
 
@@ -35,7 +36,7 @@ def soonest_first(
 def next_owner(tx: Transaction, owners: Sequence[str]) -> str | None:
     if len(owners) < 2:
         return next(iter(owners), None)
-    turn = tx.upsert(rotations).values(owners="\n".join(owners), turns=0)
+    turn = tx.upsert(rotations).values(owners=digest(*owners), turns=0)
     taken = turn.on_conflict_do_update(index_elements=["owners"], set_={"turns": rotations.c.turns + 1})
     turns: int = tx.execute(taken.returning(rotations.c.turns)).scalar_one()
     return owners[turns % len(owners)]

@@ -64,8 +64,9 @@ class CeleryBroker:
         ) as error:
             self.close()
             self._connection = self._app.connection_for_write()
+            cause = one_line(str(error), 200).rstrip(".")
             raise TemporaryFailure(
-                f"The broker at {connection.hostname} cannot be used: {one_line(str(error), 200).rstrip('.')}.",
+                f"The broker at {connection.hostname} cannot be used: {cause}.",
                 error_class="broker",
                 next_step="Check TRIAGE_BROKER_URL and the server.",
             ) from None

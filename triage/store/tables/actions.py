@@ -99,6 +99,7 @@ class RotationRow(Row, table=True):
     __tablename__ = "rotations"
 
     owners: str = Field(primary_key=True)
+    """A hash of the list, since PostgreSQL limits the size of a key."""
     turns: int = Field(sa_type=sa.BigInteger)
 
 

@@ -43,9 +43,7 @@ class MessageRow(Row, table=True):
         sa.Index("ix_messages_queue", "outcome", "is_old", "urgency_rank", "received_at"),
         sa.Index("ix_messages_correspondent", "correspondent", "received_at"),
         sa.Index("ix_messages_import", "import_id", "outcome"),
-        partial_index(
-            "ix_messages_spot_checks", "is_old", "urgency_rank", "received_at", where=SPOT_CHECK_IS_OPEN
-        ),
+        partial_index("ix_messages_spot_checks", "key", where=SPOT_CHECK_IS_OPEN),
     )
 
     id: int = serial()
