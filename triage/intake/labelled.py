@@ -1,11 +1,13 @@
 """Rows that each have an intent, for training and measuring."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from triage.core.classification import Urgency
 from triage.core.errors import UnreadableFile
 from triage.core.message import Message
-from triage.intake.columns import find_layout
+from triage.core.text import fold, one_line
+from triage.intake.columns import bare, find_layout
 from triage.intake.folders import open_source, shown_name
 from triage.intake.formats import Archive, Tabular, recognise
 from triage.intake.options import ReadOptions
@@ -14,14 +16,58 @@ from triage.intake.stream_errors import STREAM_ERRORS, unreadable
 from triage.intake.table_checks import check_labels
 from triage.intake.tables import Table, messages_in
 
+_LANGUAGE_HEADERS = ("language", "lang", "idioma", "lingua", "lengua")
+_URGENCY_HEADERS = ("urgency", "urgent", "isurgent", "urgencia", "urgente")
+_LANGUAGES = {
+    **dict.fromkeys(("english", "ingles"), "en"),
+    **dict.fromkeys(("portuguese", "portugues"), "pt"),
+    **dict.fromkeys(("spanish", "espanol", "espanhol"), "es"),
+}
+_URGENCIES = {
+    **dict.fromkeys(
+        "high alta urgent urgente true verdadeiro verdadero yes y sim si s x 1".split(), Urgency.HIGH
+    ),
+    **dict.fromkeys("normal medium media false falso no n nao 0".split(), Urgency.NORMAL),
+    **dict.fromkeys("low baixa baja".split(), Urgency.LOW),
+}
 
-def read_labelled(path: Path, options: ReadOptions) -> Iterator[tuple[Message, str]]:
+
+def read_labelled(
+    path: Path, options: ReadOptions, *, on_unlabelled: Callable[[], object] = lambda: None
+) -> Iterator[tuple[Message, str]]:
     """Rows with no label are left out. A broken row raises UnreadableFile, as it would skew a measure."""
     try:
         with open_source(path, root=path) as source:
-            yield from _read_source(source, options)
+            for message, intent in _read_source(source, options):
+                if intent:
+                    yield message, intent
+                else:
+                    on_unlabelled()
     except STREAM_ERRORS as error:
         raise unreadable(shown_name(path), error) from None
+
+
+def stated_language(message: Message) -> str | None:
+    """`pt` for `pt-BR`, `PT` and `Português`."""
+    name = _stated(message, _LANGUAGE_HEADERS).replace("_", "-").partition("-")[0]
+    return _LANGUAGES.get(name, one_line(name, 12)) or None
+
+
+def stated_urgency(message: Message) -> Urgency | None:
+    """From a column of low, normal and high, or of yes and no."""
+    value = _stated(message, _URGENCY_HEADERS).removesuffix(".0")
+    if value and value not in _URGENCIES:
+        raise UnreadableFile(
+            f'{message.origin}: the urgency "{one_line(value, 20)}" is not one that triage knows.',
+            next_step="Write low, normal or high, or yes or no, or rename that column.",
+        )
+    return _URGENCIES.get(value)
+
+
+def _stated(message: Message, headers: tuple[str, ...]) -> str:
+    return next(
+        (fold(value).strip() for header, value in message.extra.items() if bare(header) in headers), ""
+    )
 
 
 def _read_source(source: Source, options: ReadOptions) -> Iterator[tuple[Message, str]]:
@@ -59,5 +105,4 @@ def _read_table(table: Table, options: ReadOptions) -> Iterator[tuple[Message, s
     for message in messages_in(table, options):
         if message.fault:
             raise UnreadableFile(f"{message.origin}: {message.fault}")
-        if intent := find_layout(message.extra, options).value_in(message.extra, "intent"):
-            yield message, intent
+        yield message, find_layout(message.extra, options).value_in(message.extra, "intent")

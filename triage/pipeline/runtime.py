@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING
 
 from triage.core.classification import Classifier
 from triage.core.delivery import Destination
-from triage.core.errors import ConfigError
+from triage.core.errors import ConfigError, StoreUnavailable
 from triage.core.policy import Policy
 from triage.core.policy_file import load_policy
 from triage.core.replies import Drafter
 from triage.pipeline import mail_accounts, wiring
 from triage.pipeline.logs import log
+from triage.pipeline.quality.lessons import learned_by
 from triage.pipeline.settings import Settings
+from triage.store import engines, models
 from triage.store.database import Clock, Database
+from triage.store.tables.models import ModelRow
 
 if TYPE_CHECKING:
     from triage.destinations.smtp import Mailer
@@ -43,6 +46,7 @@ class Runtime:
         self.given_classifier = classifier
         self._given_destination = destination
         self._clock = clock
+        self._version: ModelRow | None = None
 
     @cached_property
     def db(self) -> Database:
@@ -50,7 +54,14 @@ class Runtime:
 
     @cached_property
     def classifier(self) -> Classifier:
-        return self.given_classifier or wiring.build_classifier(self.settings, self.policy)
+        if self.given_classifier:
+            return self.given_classifier
+        learned = None
+        if self._can_have_learned:
+            with self.db.read() as tx:
+                learned = learned_by(tx, wiring.classifier_name(self.settings))
+        self._version = learned.version if learned else None
+        return wiring.build_classifier(self.settings, self.policy, learned)
 
     @cached_property
     def drafter(self) -> Drafter:
@@ -70,7 +81,12 @@ class Runtime:
         return mail_accounts.build_mailer(self.settings)
 
     def refresh(self) -> None:
-        """Take up an edited policy or a rotated model key. Long-running processes call this often."""
+        """Take up an edited policy or prompt, a rotated key or another trained version.
+
+        Long-running processes call this often, and never inside a transaction.
+        """
+        if self._version_changed():
+            self.forget_models()
         stamps = self._file_stamps()
         if stamps == self._stamps:
             return
@@ -91,6 +107,10 @@ class Runtime:
         for name in ("classifier", "drafter"):
             vars(self).pop(name, None)
 
+    def only_forecast(self) -> None:
+        """For a dry run, which needs no key."""
+        self.settings = wiring.for_forecast(self.settings)
+
     def link_to(self, message_id: int) -> str:
         return f"{self.settings.public_url.rstrip('/')}/messages/{message_id}"
 
@@ -98,8 +118,24 @@ class Runtime:
         if "db" in vars(self):
             self.db.close()
 
+    @property
+    def _can_have_learned(self) -> bool:
+        """Building a classifier must not create a database."""
+        return engines.exists(self.settings.db)
+
+    def _version_changed(self) -> bool:
+        if self.given_classifier or "classifier" not in vars(self) or not self._can_have_learned:
+            return False
+        try:
+            with self.db.read() as tx:
+                return models.in_use(tx, wiring.classifier_name(self.settings)) != self._version
+        except StoreUnavailable:
+            # The caller meets the same failure in its own work, and knows how to wait for it.
+            return False
+
     def _file_stamps(self) -> list[tuple[int, int] | None]:
-        return [_stamp(path) for path in (self._policy_file, self.settings.openai_api_key_file) if path]
+        watched = (self._policy_file, self.settings.openai_api_key_file, self.settings.llm_prompt_file)
+        return [_stamp(path) for path in watched if path]
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -1,5 +1,9 @@
 """From settings to classifiers and destinations. Each is imported only when it is chosen."""
 
+from collections.abc import Sequence
+
+from pydantic import SecretStr
+
 from triage.classify.llm.options import LlmOptions
 from triage.core.actions import BUILTIN
 from triage.core.classification import Classifier
@@ -9,6 +13,7 @@ from triage.core.policy import Policy
 from triage.core.policy_file import did_you_mean
 from triage.core.replies import Drafter
 from triage.destinations.builtin import BuiltinTasks
+from triage.pipeline.quality.lessons import Learned, Lesson, hash_of
 from triage.pipeline.settings import Settings
 
 
@@ -18,15 +23,37 @@ def classifier_name(settings: Settings) -> str:
     return "llm" if _has_llm(settings) else "embedded"
 
 
-def build_classifier(settings: Settings, policy: Policy) -> Classifier:
+def build_classifier(settings: Settings, policy: Policy, learned: Learned | None = None) -> Classifier:
     name = classifier_name(settings)
     if name == "llm":
-        from triage.classify.llm.classifier import LlmClassifier
+        return llm_classifier(settings, policy, learned.lessons if learned else ())
+    if learned:
+        from triage.pipeline.quality import local_models
 
-        return LlmClassifier(llm_options(settings), policy)
+        return local_models.load(learned, policy, local_models.encoder_for(name, settings))
     from triage.classify.local.classifier import untrained_classifier
 
     return untrained_classifier(policy, semantic=name == "semantic", encoder_dir=settings.encoder_dir)
+
+
+def llm_classifier(settings: Settings, policy: Policy, lessons: Sequence[Lesson]) -> Classifier:
+    from triage.classify.llm.classifier import LlmClassifier
+
+    if not lessons:
+        return LlmClassifier(llm_options(settings), policy)
+    from triage.pipeline.quality.similar import SimilarExamples
+
+    similar = SimilarExamples([(lesson.text, lesson.intent) for lesson in lessons])
+    return LlmClassifier(
+        llm_options(settings), policy, similar_examples=similar, examples_version=hash_of(lessons)
+    )
+
+
+def for_forecast(settings: Settings) -> Settings:
+    """A forecast calls nobody, so the LLM's cost can be learned before getting a key."""
+    if classifier_name(settings) != "llm" or settings.openai_api_key or settings.openai_api_key_file:
+        return settings
+    return settings.model_copy(update={"openai_api_key": SecretStr("never-sent")})
 
 
 def build_drafter(settings: Settings, policy: Policy) -> Drafter:

@@ -1,18 +1,19 @@
 """Messages that people have labelled, or were asked to."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from triage.core.message import Outcome
-from triage.store.tables.events import events
+from triage.store.tables.events import EventRow, events
 from triage.store.tables.messages import MessageRow, messages
 from triage.store.tables.models import IS_SPOT_CHECK
 from triage.store.transaction import Transaction
 
 _READABLE = messages.c.erased_at.is_(None)
 _DECISIONS = events.c.event == "decided"
+_NOT_AUTOMATIC = ("approved", "corrected", "dismissed", "reopened", "queued")
 _LABEL_COLUMNS = ("id", "key", "outcome", "rule", "by_person", "intent", "suggested_intent", "spot_label")
 _TEXTS = sa.select(messages.c.subject, messages.c.text)
 
@@ -64,12 +65,20 @@ def share_sent_to_review(tx: Transaction) -> float:
     )
 
 
-def any_erased(tx: Transaction, message_ids: Collection[int]) -> bool:
-    return tx.count(messages, messages.c.id.in_(message_ids), ~_READABLE) > 0
+def any_erased(tx: Transaction, message_ids: Sequence[int]) -> bool:
+    return any(tx.count(messages, messages.c.id.in_(some), ~_READABLE) for some in in_groups(message_ids))
 
 
-def other_intents_answered(tx: Transaction, message_ids: Collection[int], *, by: str) -> dict[int, list[str]]:
-    """From the audit trail, since a person's decision overwrites them in the message."""
-    query = sa.select(events.c.message_id, events.c.details).order_by(events.c.id)
-    found = tx.execute(query.where(events.c.message_id.in_(message_ids), _DECISIONS, events.c.actor == by))
-    return {row.message_id: row.details.get("other_intents") or [] for row in found}
+def automatic_decisions(tx: Transaction, message_ids: Sequence[int]) -> dict[int | None, EventRow]:
+    """The last that a gate or model made for each message, before a person's replaced it."""
+    query = events.select().where(_DECISIONS, events.c.rule.not_in(_NOT_AUTOMATIC)).order_by(events.c.id)
+    return {
+        event.message_id: event
+        for some in in_groups(message_ids)
+        for event in tx.all(EventRow, query.where(events.c.message_id.in_(some)))
+    }
+
+
+def in_groups(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    """A query takes only so many parameters."""
+    return (ids[start : start + 500] for start in range(0, len(ids), 500))

@@ -46,10 +46,6 @@ def weights_of(tx: Transaction, model_id: int) -> bytes | None:
     return data
 
 
-def has_weights(tx: Transaction, model_id: int) -> bool:
-    return tx.count(model_weights, model_weights.c.model_id == model_id) > 0
-
-
 def add_content(
     tx: Transaction, model_id: int, examples: Sequence[Mapping[str, object]], weights: bytes | None
 ) -> None:

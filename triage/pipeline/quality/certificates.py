@@ -3,6 +3,7 @@
 from typing import Any
 
 from triage.core.errors import ConfigError
+from triage.core.policy import Policy
 from triage.pipeline.quality import setup
 from triage.pipeline.quality.sample import agrees, label_of, labelled_sample
 from triage.pipeline.runtime import Runtime
@@ -36,9 +37,13 @@ def threshold_for(runtime: Runtime) -> tuple[float, bool]:
     fingerprint = runtime.classifier.fingerprint
     with runtime.db.read() as tx:
         valid = certificate_for(tx, runtime, fingerprint)
-    if valid is None or valid.threshold is None:
-        return runtime.policy.review.min_confidence, False
-    return valid.threshold, True
+    return threshold_under(valid, runtime.policy), valid is not None
+
+
+def threshold_under(certificate: CertificateRow | None, policy: Policy) -> float:
+    if certificate is None or certificate.threshold is None:
+        return policy.review.min_confidence
+    return certificate.threshold
 
 
 def certification(runtime: Runtime) -> dict[str, Any]:

@@ -6,8 +6,6 @@ from triage.pipeline.quality import answer_cache
 from triage.store import labels, models
 from triage.store.transaction import Transaction
 
-_IDS_PER_QUERY = 500
-
 
 def forget(tx: Transaction, message_ids: Iterable[int], *, contacts: Collection[str] = ()) -> int:
     """Call it before their content is blanked: copies from labelled files are found by their words.
@@ -17,10 +15,8 @@ def forget(tx: Transaction, message_ids: Iterable[int], *, contacts: Collection[
     Returns how many versions changed.
     """
     models.take_turn(tx)
-    ids = list(message_ids)
     versions, keys = models.delete_examples(tx, contacts=[address.lower() for address in contacts if address])
-    for start in range(0, len(ids), _IDS_PER_QUERY):
-        some = ids[start : start + _IDS_PER_QUERY]
+    for some in labels.in_groups(list(message_ids)):
         their_keys = {answer_cache.text_key(*words) for words in labels.texts_of(tx, some)}
         changed, learned_keys = models.delete_examples(tx, message_ids=some, text_keys=their_keys)
         versions |= changed

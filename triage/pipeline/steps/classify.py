@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from triage.core.actions import CLASSIFY
 from triage.core.classification import Classification, Classifier, Inquiry, Urgency, grounded
@@ -17,12 +18,14 @@ from triage.pipeline.job_types import classify_job
 from triage.pipeline.outcomes import set_outcome
 from triage.pipeline.permissions import POLICY, record_verdict
 from triage.pipeline.planning import plan_actions
+from triage.pipeline.quality.certificates import certificate_for, threshold_under
 from triage.pipeline.steps.action_step import wait_for_room
 from triage.pipeline.steps.base import MODEL, Lease, Step
 from triage.pipeline.steps.budget import Reservation, reserve
 from triage.store import actions, messages
 from triage.store.tables.jobs import JobRow
 from triage.store.tables.messages import MessageRow
+from triage.store.tables.models import CertificateRow
 from triage.store.transaction import Transaction
 
 _URGENCY_RANK = {Urgency.HIGH: 0, Urgency.NORMAL: 1, Urgency.LOW: 2}
@@ -39,6 +42,7 @@ class Question:
 
 class Classify(Step[Question, Classification]):
     service = MODEL
+    _looked_up: tuple[Transaction, Classifier, CertificateRow | None] | None = None
 
     @property
     def external_service(self) -> str:
@@ -78,13 +82,14 @@ class Classify(Step[Question, Classification]):
 
     def commit(self, tx: Transaction, job: JobRow, plan: Question, result: Classification) -> None:
         plan.reservation.settle(tx, result.usage)
-        _record_answer(tx, job, plan.classifier, result)
+        certificate = self._certificate(tx, plan.classifier)
+        _record_answer(tx, job, plan.classifier, result, certificate)
         row = _if_unchanged(tx, job)
         if row is None:
             return
         policy = self.runtime.policy
         text = f"{plan.message.subject}\n{plan.message.text}"
-        threshold = policy.review.min_confidence
+        threshold = threshold_under(certificate, policy)
         decision = route(result, text, policy, threshold=threshold, trusted=is_trusted(plan.message, policy))
         answer = _columns(row, plan.classifier, result)
         message = set_outcome(tx, self.runtime, row, decision, by=plan.classifier.name, **answer)
@@ -100,6 +105,17 @@ class Classify(Step[Question, Classification]):
         if job.key == classify_job(row.id, row.version).key:
             decision = to_review("classification_failed", f"The classification failed. {error.problem}")
             set_outcome(tx, self.runtime, row, decision, by="worker")
+
+    def _certificate(self, tx: Transaction, classifier: Classifier) -> CertificateRow | None:
+        """Looked up once for all the answers that a transaction commits."""
+        known = self._looked_up
+        if known is None or known[0] is not tx or known[1] is not classifier:
+            known = self._looked_up = (
+                tx,
+                classifier,
+                certificate_for(tx, self.runtime, classifier.fingerprint),
+            )
+        return known[2]
 
     def _file_as_given(self, tx: Transaction, row: MessageRow, intent: str) -> None:
         decision = route_given(intent, f"{row.subject}\n{row.text}", self.runtime.policy)
@@ -134,7 +150,14 @@ def _named(answer: Classification) -> Classification:
     )
 
 
-def _record_answer(tx: Transaction, job: JobRow, classifier: Classifier, answer: Classification) -> None:
+def _record_answer(
+    tx: Transaction,
+    job: JobRow,
+    classifier: Classifier,
+    answer: Classification,
+    certificate: CertificateRow | None,
+) -> None:
+    certified: dict[str, Any] = {"certificate": certificate.id} if certificate else {}
     tx.record(
         "classified",
         actor=classifier.name,
@@ -147,6 +170,7 @@ def _record_answer(tx: Transaction, job: JobRow, classifier: Classifier, answer:
         input_tokens=answer.usage.input_tokens,
         output_tokens=answer.usage.output_tokens,
         cost_usd=answer.usage.cost_usd,
+        **certified,
     )
 
 

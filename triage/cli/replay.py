@@ -1,0 +1,93 @@
+"""`replay`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from triage.cli import measuring as m
+from triage.cli import options as o
+
+_HEADINGS = {
+    "lead_lost": "Known leads that would be dismissed",
+    "against_person": "Would be decided against what a person said",
+    "now_automatic": "Would no longer go to review",
+    "now_review": "Would go to review",
+    "decision": "Would be filed differently",
+    "actions": "Would get other actions",
+}
+
+
+def replay(
+    policy: o.PolicyFile = None,
+    classifier: o.Classifier = None,
+    model: m.Model = None,
+    prompt: m.Prompt = None,
+    threshold: m.Threshold = None,
+    outcome: o.Outcomes = None,
+    intent: o.Intents = None,
+    since: o.Since = None,
+    until: o.Until = None,
+    limit: Annotated[int, typer.Option("--limit", min=1, metavar="N", help="Rows shown of each kind.")] = 20,
+    max_cost: m.MaxCost = None,
+    concurrency: o.Concurrency = None,
+    db: o.Db = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Try a policy, prompt, model or threshold on past messages. It changes nothing."""
+    from triage.cli.session import open_runtime
+    from triage.cli.terminal import print_json
+    from triage.pipeline.quality.replay import replay as replay_messages
+    from triage.store.messages import MessageFilter
+
+    wanted = MessageFilter(outcomes=outcome or (), intents=intent or (), since=since, until=until)
+    flags = m.llm_flags(classifier, model, prompt)
+    with (
+        open_runtime(db=db, policy=policy, concurrency=concurrency, **flags) as runtime,
+        m.asking(runtime, max_cost) as asker,
+    ):
+        result = replay_messages(asker, wanted, threshold=threshold)
+    if as_json:
+        print_json(result)
+    else:
+        _print(result, limit)
+
+
+def _print(result: dict[str, Any], limit: int) -> None:
+    from triage.cli.terminal import print_table, say
+    from triage.core.text import counted, one_line
+
+    if not result["count"]:
+        say("There are no past messages to replay.")
+        return
+    standing = "certified" if result["certified"] else "not certified"
+    setup = f"{result['model']} at a threshold of {result['threshold']:g} ({standing})"
+    say(f"Replayed {counted(result['count'], 'message')} with {setup}: {result['changed']:,} would change.")
+    for kind, count in result["by_change"].items():
+        if not count:
+            continue
+        more = f" (the first {limit:,}; --json lists all)" if count > limit else ""
+        say(f"\n{_HEADINGS[kind]}: {count:,}{more}", style="bold red" if kind == "lead_lost" else "bold")
+        print_table(
+            ["ID", "Subject", "Was", "Would be", "A person said"],
+            [
+                [
+                    change["id"],
+                    one_line(change["subject"], 50),
+                    *(_state(change[side], with_actions=kind == "actions") for side in ("before", "after")),
+                    change["person_said"],
+                ]
+                for change in [change for change in result["changes"] if change["change"] == kind][:limit]
+            ],
+        )
+    before, after = result["outcomes_before"], result["outcomes_after"]
+    say()
+    rows = [[name, f"{before[name]:,}", f"{after[name]:,}"] for name in before if before[name] or after[name]]
+    print_table(["Outcome", "Was", "Would be"], rows)
+    say("\nNothing was changed. After making the change, `triage reprocess` applies it to past messages.")
+
+
+def _state(side: dict[str, Any], *, with_actions: bool) -> str:
+    if with_actions:
+        return ", ".join(side["actions"]) or "no action"
+    by_intent = side["rule"] in ("confident", "given_intent")
+    return f"{side['outcome']}: {side['intent'] if by_intent else side['rule']}"

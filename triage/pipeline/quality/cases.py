@@ -1,0 +1,112 @@
+"""Labelled messages, from a user's files or from people's decisions."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from triage.core.classification import Classification, Urgency
+from triage.core.errors import ConfigError, UnreadableFile
+from triage.core.masking import mask_message
+from triage.core.message import Message
+from triage.core.policy import Policy
+from triage.core.policy_file import did_you_mean
+from triage.core.text import counted, fold, one_line
+from triage.intake.folders import shown_name
+from triage.intake.labelled import read_labelled, stated_language, stated_urgency
+from triage.intake.options import ReadOptions
+from triage.pipeline.quality.answer_cache import text_key
+from triage.pipeline.quality.sample import label_of
+from triage.store import labels, messages
+from triage.store.tables.events import EventRow
+from triage.store.tables.messages import MessageRow
+from triage.store.transaction import Transaction
+
+_MAX_LABEL_LENGTH = 60
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Case:
+    message: Message
+    label: str = ""
+    message_id: int | None = None
+    language: str | None = None
+    urgency: Urgency | None = None
+    stored_answer: Classification | None = None
+    """What the classifier now in question answered when the message came in."""
+
+    @property
+    def key(self) -> str:
+        return text_key(self.message.subject, self.message.text)
+
+
+@dataclass(slots=True)
+class LabelledFile:
+    name: str
+    cases: list[Case] = field(default_factory=list)
+    spellings: dict[str, str] = field(default_factory=dict)
+    """From an intent's name to the way the file first wrote it."""
+    notes: list[str] = field(default_factory=list)
+
+
+def read_file(path: Path, options: ReadOptions, policy: Policy) -> LabelledFile:
+    """Texts are masked as they would be at intake. `Vendor Pitch` is the intent `vendor_pitch`."""
+    file, unlabelled = LabelledFile(shown_name(path)), []
+    for message, written in read_labelled(path, options, on_unlabelled=lambda: unlabelled.append(1)):
+        label = _intent_name(written)
+        file.spellings.setdefault(label, one_line(written, _MAX_LABEL_LENGTH))
+        masked = mask_message(message, policy.privacy.mask)
+        language, urgency = stated_language(message), stated_urgency(message)
+        file.cases.append(Case(message=masked, label=label, language=language, urgency=urgency))
+    if not file.cases:
+        raise UnreadableFile(f"{file.name} has no labelled rows.", next_step="Fill in its intent column.")
+    if unlabelled:
+        file.notes.append(f"{file.name}: left out {counted(len(unlabelled), 'row')} with no intent.")
+    if {case.urgency for case in file.cases} == {Urgency.HIGH, None}:
+        # Only the urgent rows were marked.
+        file.cases = [replace(case, urgency=case.urgency or Urgency.NORMAL) for case in file.cases]
+    return file
+
+
+def require_policy_intents(file: LabelledFile, policy: Policy, *, otherwise: str = "") -> None:
+    if unknown := next((case for case in file.cases if case.label not in policy.enabled_intents), None):
+        hint = did_you_mean(unknown.label, policy.enabled_intents)
+        raise ConfigError(
+            f'{unknown.message.origin}: the policy has no intent "{file.spellings[unknown.label]}".',
+            next_step=f"{hint} To use a new intent, add it to the policy{otherwise}.",
+        )
+
+
+def stored_cases(tx: Transaction, rows: Sequence[MessageRow], fingerprint: str) -> list[Case]:
+    """An answer is reused only if the very same classifier gave it."""
+    overwritten = labels.automatic_decisions(tx, [row.id for row in rows if row.by_person])
+    return [
+        Case(
+            message=messages.message_of(row),
+            label=label_of(row) or "",
+            message_id=row.id,
+            stored_answer=_answer_in(row, overwritten.get(row.id)) if row.classifier == fingerprint else None,
+        )
+        for row in rows
+    ]
+
+
+def unlearned(cases: Iterable[Case], learned_keys: set[str]) -> list[Case]:
+    return [case for case in cases if case.key not in learned_keys]
+
+
+def _answer_in(row: MessageRow, before_person: EventRow | None) -> Classification:
+    others = before_person.details.get("other_intents") if before_person else row.other_intents
+    return Classification(
+        intent=row.suggested_intent or "",
+        confidence=row.confidence or 0.0,
+        other_intents=tuple(others or ()),
+        urgency=row.urgency or Urgency.NORMAL,
+        language=row.language,
+        suggested_action=row.suggested_action,
+    )
+
+
+def _intent_name(written: str) -> str:
+    whole = re.sub(r"^(\d+)\.0+$", r"\1", written.strip())
+    return ("_".join(re.findall(r"[^\W_]+", fold(whole))) or one_line(whole))[:_MAX_LABEL_LENGTH]

@@ -1,0 +1,158 @@
+"""`triage eval`: measure a classifier on labelled messages, changing nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from triage.classify.scoring.metrics import Figures, Observation, score
+from triage.classify.scoring.report import Mistake, html_report
+from triage.core.classification import Classifier
+from triage.core.errors import ConfigError
+from triage.core.policy import Intent, Policy
+from triage.core.text import counted, one_line
+from triage.pipeline.quality.asking import Asked, Asker
+from triage.pipeline.quality.cases import Case, LabelledFile, require_policy_intents, stored_cases, unlearned
+from triage.pipeline.quality.certificates import threshold_for
+from triage.pipeline.quality.observing import observe
+from triage.pipeline.quality.setup import LLM
+from triage.pipeline.quality.syllabus import lessons_from
+from triage.pipeline.quality.versions import learned_keys
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.wiring import classifier_name, llm_classifier
+from triage.store import labels
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    figures: Figures
+    cases: Sequence[Case]
+    observations: Sequence[Observation]
+
+    def html(self) -> str:
+        """It quotes the start of the messages that were answered wrongly."""
+        mistakes = [
+            Mistake(
+                origin=f"message {case.message_id}" if case.message_id else case.message.origin,
+                excerpt=one_line(" – ".join(filter(None, (case.message.subject, case.message.text))), 240),
+                label=seen.label,
+                answer=seen.answer,
+                confidence=seen.confidence,
+                outcome=seen.outcome(self.figures["threshold"]),
+            )
+            for case, seen in zip(self.cases, self.observations, strict=True)
+            if seen.wrong
+        ]
+        return html_report(self.figures, mistakes)
+
+
+def evaluate_file(asker: Asker, file: LabelledFile, *, threshold: float | None = None) -> Evaluation:
+    runtime = asker.runtime
+    require_policy_intents(file, runtime.policy, otherwise=", or measure on the file's own with --train FILE")
+    notes = [*file.notes, *_overlap_notes(file.cases, learned_keys(runtime))]
+    return _evaluate_in_use(asker, file.cases, threshold, source=file.name, notes=notes)
+
+
+def evaluate_reviews(asker: Asker, *, threshold: float | None = None) -> Evaluation:
+    runtime = asker.runtime
+    fingerprint = runtime.classifier.fingerprint
+    with runtime.db.read() as tx:
+        decided = stored_cases(tx, labels.decided_by_people(tx), fingerprint)
+    cases = unlearned(decided, learned_keys(runtime))
+    if not cases:
+        raise ConfigError(
+            "The model was trained on every past review."
+            if decided
+            else "There are no past reviews to measure on.",
+            next_step="Name a labelled file, or label spot checks with `triage review --spot-checks`.",
+        )
+    notes = ["Reviews hold mostly the doubtful messages, so these figures are not those of the whole inbox."]
+    if len(cases) < len(decided):
+        notes.append(
+            f"Left out {counted(len(decided) - len(cases), 'review')} that the model was trained on."
+        )
+    return _evaluate_in_use(asker, cases, threshold, source="past reviews", notes=notes)
+
+
+def evaluate_trained(
+    asker: Asker, file: LabelledFile, training: LabelledFile, *, threshold: float | None = None
+) -> Evaluation:
+    """A throwaway model learns `training` alone. Its intents are that file's, spelled as it spells them."""
+    runtime = asker.runtime
+    policy = _with_intents(runtime.policy, training.spellings)
+    classifier = _taught(runtime, policy, training)
+    notes = [*training.notes, *file.notes, *_overlap_notes(file.cases, {case.key for case in training.cases})]
+    if strangers := sum(case.label not in training.spellings for case in file.cases):
+        notes.append(
+            f"{counted(strangers, 'row')} with an intent that is not in {training.name} count as wrong."
+        )
+    asked = asker.ask(classifier, file.cases)
+    spelled = file.spellings | training.spellings
+    observations = [
+        replace(seen, label=spelled[seen.label], answer=spelled.get(seen.answer, seen.answer))
+        for seen in _observe(file.cases, asked, policy)
+    ]
+    chosen = policy.review.min_confidence if threshold is None else threshold
+    about = {"source": file.name, "trained_on": training.name, "certified": False, "notes": notes}
+    figures = score(observations, chosen) | _running(asker, classifier, asked) | about
+    return Evaluation(figures, file.cases, observations)
+
+
+def _evaluate_in_use(
+    asker: Asker, cases: Sequence[Case], threshold: float | None, *, source: str, notes: list[str]
+) -> Evaluation:
+    runtime = asker.runtime
+    chosen, certified = threshold_for(runtime) if threshold is None else (threshold, False)
+    asked = asker.ask(runtime.classifier, cases)
+    observations = _observe(cases, asked, runtime.policy)
+    about = {"source": source, "trained_on": None, "certified": certified, "notes": notes}
+    figures = score(observations, chosen) | _running(asker, runtime.classifier, asked) | about
+    return Evaluation(figures, cases, observations)
+
+
+def _observe(cases: Sequence[Case], asked: Sequence[Asked], policy: Policy) -> list[Observation]:
+    return [observe(case, each.answer, policy) for case, each in zip(cases, asked, strict=True)]
+
+
+def _running(asker: Asker, classifier: Classifier, asked: Sequence[Asked]) -> Figures:
+    """Cached answers keep their first cost and time, so a repeat still tells what the model is like."""
+    timed = [(each.answer.usage.cost_usd, each.seconds) for each in asked if each.answer and each.seconds]
+    costs, seconds = np.array(timed).T if timed else ([], [])
+    percentiles = {f"p{rank}": float(np.percentile(seconds, rank)) * 1000 for rank in (50, 95) if timed}
+    return {
+        "classifier": classifier.name,
+        "model": classifier.model,
+        "prompt": classifier.prompt or None,
+        "failed": sum(each.answer is None for each in asked),
+        "cached": sum(each.reused for each in asked),
+        "cost_usd": asker.spent.cost_usd,
+        "cost_per_1000_usd": float(np.mean(costs)) * 1000 if timed else None,
+        "latency_ms": percentiles or None,
+    }
+
+
+def _overlap_notes(cases: Sequence[Case], learned: set[str]) -> list[str]:
+    seen = len(cases) - len(unlearned(cases, learned))
+    return [f"The model was trained on {seen:,} of these rows, which flatters it."] if seen else []
+
+
+def _with_intents(policy: Policy, spellings: Mapping[str, str]) -> Policy:
+    """An intent that the policy has keeps its outcome; any other is accepted."""
+    intents = {
+        name: policy.enabled_intents.get(name)
+        or Intent(description=written.replace("_", " "), outcome="accepted")
+        for name, written in spellings.items()
+    }
+    sections = {name: getattr(policy, name) for name in Policy.model_fields}
+    # Not validated, since a file may name an intent `3` or `退款`.
+    return Policy.model_construct(**sections | {"intents": intents})
+
+
+def _taught(runtime: Runtime, policy: Policy, training: LabelledFile) -> Classifier:
+    name, lessons = classifier_name(runtime.settings), lessons_from(training.cases, policy)
+    if name == LLM:
+        return llm_classifier(runtime.settings, policy, lessons)
+    from triage.classify.local.classifier import LocalClassifier
+    from triage.pipeline.quality.local_models import encoder_for, fit
+
+    return LocalClassifier(fit((), lessons, policy, encoder_for(name, runtime.settings)), policy)

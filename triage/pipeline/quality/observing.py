@@ -1,0 +1,43 @@
+"""What the pipeline would make of an answer, beside what a person said."""
+
+from triage.classify.scoring.metrics import NO_ANSWER, UNKNOWN_LANGUAGE, Observation
+from triage.core.classification import Classification, Urgency
+from triage.core.gates import check_gates, is_trusted
+from triage.core.message import Decision, Message, Outcome
+from triage.core.policy import Policy
+from triage.core.routing import route, to_review
+from triage.pipeline.quality.cases import Case
+from triage.pipeline.quality.sample import agrees
+
+
+def decide(message: Message, answer: Classification | None, policy: Policy, threshold: float) -> Decision:
+    if answer is None:
+        return to_review("classification_failed", "The classification failed.")
+    text = f"{message.subject}\n{message.text}"
+    return route(answer, text, policy, threshold=threshold, trusted=is_trusted(message, policy))
+
+
+def observe(case: Case, answer: Classification | None, policy: Policy) -> Observation:
+    outcome = decide(case.message, answer, policy, threshold=0).outcome
+    intent = answer.intent if answer else NO_ANSWER
+    return Observation(
+        label=intent if agrees(intent, case.label, policy) else case.label,
+        answer=intent,
+        confidence=answer.confidence if answer else 0.0,
+        outcome_if_confident=outcome if _passes_text_gates(case.message, policy) else Outcome.REVIEW,
+        language=case.language or (answer.language if answer else None) or UNKNOWN_LANGUAGE,
+        is_urgent=None if case.urgency is None else case.urgency is Urgency.HIGH,
+        answered_urgent=answer is not None and answer.urgency is Urgency.HIGH,
+    )
+
+
+def _passes_text_gates(message: Message, policy: Policy) -> bool:
+    """Labelled files seldom have addresses, so the gates on the sender are given one that passes."""
+    words = Message(
+        key="",
+        origin="",
+        contact_email="someone@labelled.example",
+        subject=message.subject,
+        text=message.text,
+    )
+    return check_gates(words, policy) is None

@@ -1,0 +1,169 @@
+"""`triage replay`: what the present policy, model and threshold would make of past messages."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from triage.classify.scoring.metrics import SALES
+from triage.core.actions import CLASSIFY, CREATE_TASK, DRAFT_REPLY, REPLY_ACTIONS, TASK_ACTIONS, ActionStatus
+from triage.core.message import Decision, Outcome
+from triage.core.policy import Permission, Policy
+from triage.core.routing import acts_on_intent, route_given, to_review
+from triage.core.text import one_line
+from triage.pipeline.export import message_pages
+from triage.pipeline.ingest import storable
+from triage.pipeline.planning import wanted_actions
+from triage.pipeline.quality.asking import Asker
+from triage.pipeline.quality.cases import Case, stored_cases
+from triage.pipeline.quality.certificates import threshold_for
+from triage.pipeline.quality.observing import decide
+from triage.pipeline.quality.sample import UNWANTED, agrees
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.screening import screen
+from triage.store import actions, labels
+from triage.store.messages import MessageFilter
+from triage.store.tables.messages import MessageRow
+from triage.store.transaction import Transaction
+
+_TURNED_AWAY = (Outcome.DISMISSED, Outcome.FILTERED, Outcome.REJECTED)
+_PLANNED_AS = dict.fromkeys(TASK_ACTIONS, CREATE_TASK) | dict.fromkeys(REPLY_ACTIONS, DRAFT_REPLY)
+
+
+class Change(StrEnum):
+    """Worst first."""
+
+    LEAD_LOST = "lead_lost"
+    AGAINST_PERSON = "against_person"
+    NOW_AUTOMATIC = "now_automatic"
+    NOW_REVIEW = "now_review"
+    DECISION = "decision"
+    ACTIONS = "actions"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class _Past:
+    row: MessageRow
+    case: Case
+    before: dict[str, Any]
+    """What was decided with nobody looking, whatever a person did afterwards."""
+    without_model: Decision | None
+
+
+def replay(asker: Asker, wanted: MessageFilter, *, threshold: float | None = None) -> dict[str, Any]:
+    runtime, classifier = asker.runtime, asker.runtime.classifier
+    chosen, certified = threshold_for(runtime) if threshold is None else (threshold, False)
+    pages = _pages(runtime, wanted)
+    asker.announce((classifier, past.case) for page in pages for past in page if not past.without_model)
+    before, after, changes = Counter[str](), Counter[str](), []
+    for page in _pages(runtime, wanted):
+        asked = iter(asker.answers(classifier, [past.case for past in page if not past.without_model]))
+        for past in page:
+            answer = None if past.without_model else next(asked).answer
+            decision = past.without_model or decide(past.case.message, answer, runtime.policy, chosen)
+            now = _after(runtime, decision, answer.intent if answer else past.row.given_intent)
+            before[past.before["outcome"]] += 1
+            after[decision.outcome] += 1
+            if kind := _change(past, now, runtime.policy):
+                changes.append(_view(past, now | {"confidence": answer and answer.confidence}, kind))
+    changes.sort(key=_worst_first)
+    return {
+        "count": before.total(),
+        "changed": len(changes),
+        "classifier": classifier.name,
+        "model": classifier.model,
+        "threshold": chosen,
+        "certified": certified,
+        "cost_usd": asker.spent.cost_usd,
+        "outcomes_before": {outcome: before[outcome] for outcome in Outcome},
+        "outcomes_after": {outcome: after[outcome] for outcome in Outcome},
+        "by_change": {kind: sum(change["change"] is kind for change in changes) for kind in Change},
+        "changes": changes,
+    }
+
+
+def _pages(runtime: Runtime, wanted: MessageFilter) -> Iterator[list[_Past]]:
+    fingerprint = runtime.classifier.fingerprint
+    for page in message_pages(runtime, wanted):
+        rows = [row for row in page if not row.erased_at and row.outcome is not Outcome.PENDING]
+        with runtime.db.read() as tx:
+            decisions = labels.automatic_decisions(tx, [row.id for row in rows if row.by_person])
+            cases = stored_cases(tx, rows, fingerprint)
+            found = []
+            for row, case in zip(rows, cases, strict=True):
+                message, first = storable(case.message, runtime), decisions.get(row.id)
+                before = {"outcome": row.outcome, "intent": row.intent, "rule": row.rule}
+                if first:
+                    outcome = Outcome(first.details["outcome"])
+                    before = {"outcome": outcome, "intent": first.details.get("intent"), "rule": first.rule}
+                case = replace(case, message=message)
+                before["actions"] = _actions_taken(tx, row)
+                found.append(
+                    _Past(row=row, case=case, before=before, without_model=_unasked(runtime, row, case))
+                )
+        yield found
+
+
+def _unasked(runtime: Runtime, row: MessageRow, case: Case) -> Decision | None:
+    """The decision, if no model would read the message."""
+    policy, message = runtime.policy, case.message
+    gated = screen(message, policy, given_intent=row.given_intent)
+    if gated.outcome is not Outcome.PENDING:
+        return gated
+    if row.given_intent:
+        return route_given(row.given_intent, f"{message.subject}\n{message.text}", policy)
+    if policy.verdict(CLASSIFY).permission is not Permission.ALLOWED:
+        return to_review("classify_not_allowed", "No model may read it.")
+    return None
+
+
+def _actions_taken(tx: Transaction, row: MessageRow) -> list[str] | None:
+    """None where the policy's intents alone did not settle them."""
+    if row.by_person or row.is_old:
+        return None
+    taken = [each for each in actions.of_message(tx, row.id) if each.intent and each.intent == row.intent]
+    return sorted(
+        {_PLANNED_AS.get(each.name, each.name) for each in taken if each.status is not ActionStatus.BLOCKED}
+    )
+
+
+def _after(runtime: Runtime, decision: Decision, intent: str | None) -> dict[str, Any]:
+    planned = wanted_actions(runtime, [intent]) if intent and acts_on_intent(decision) else []
+    allowed = sorted({name for name, _ in planned if not runtime.policy.verdict(name).blocked})
+    decided = {"outcome": decision.outcome, "intent": intent, "rule": decision.rule}
+    return decided | {"actions": allowed, "reason": decision.reason}
+
+
+def _change(past: _Past, now: dict[str, Any], policy: Policy) -> Change | None:
+    before, label, outcome = past.before, past.case.label, now["outcome"]
+    was_same = outcome is before["outcome"]
+    is_by_intent = outcome in (Outcome.ACCEPTED, Outcome.DISMISSED)
+    if was_same and (not is_by_intent or now["intent"] == before["intent"]):
+        return Change.ACTIONS if before["actions"] not in (None, now["actions"]) else None
+    if outcome in _TURNED_AWAY and not was_same and past.row.outcome is Outcome.ACCEPTED:
+        return Change.LEAD_LOST
+    if label and is_by_intent and not agrees(now["intent"], label, policy):
+        return Change.AGAINST_PERSON
+    if outcome is Outcome.REVIEW:
+        return Change.NOW_REVIEW
+    return Change.NOW_AUTOMATIC if before["outcome"] is Outcome.REVIEW else Change.DECISION
+
+
+def _view(past: _Past, now: dict[str, Any], kind: Change) -> dict[str, Any]:
+    row, label = past.row, past.case.label
+    return {
+        "id": row.id,
+        "external_id": row.external_id,
+        "change": kind,
+        "contact_email": row.contact_email,
+        "subject": row.subject or one_line(row.text, 80),
+        "person_said": "dismissed" if label == UNWANTED else label or None,
+        "before": past.before,
+        "after": now,
+    }
+
+
+def _worst_first(change: dict[str, Any]) -> tuple[int, bool, bool, int]:
+    known_as = change["person_said"] or change["before"]["intent"]
+    return list(Change).index(change["change"]), known_as != SALES, not change["person_said"], change["id"]

@@ -1,0 +1,115 @@
+"""Do the new labels do harm? Old and new both learn without some labels, and are tried on those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from triage.classify.scoring.binomial import lower_bound
+from triage.core.classification import Classifier, Inquiry
+from triage.core.message import Message
+from triage.core.policy import Policy
+from triage.pipeline.quality.asking import Asker
+from triage.pipeline.quality.cases import Case
+from triage.pipeline.quality.lessons import Lesson
+from triage.pipeline.wiring import llm_classifier
+
+if TYPE_CHECKING:
+    from triage.classify.local.encoder import Encoder
+
+ONE_IN = 5
+MOST_HELD_BACK_FOR_LLM = 100
+SHIPPED_LOSS_ALLOWED = 0.02
+"""Any refit moves a few answers, and a user's meaning of an intent may rightly differ from ours."""
+_ENOUGH_TO_TELL_NOISE = 10
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Trial:
+    held_back: int = 0
+    right_before: int = 0
+    right_after: int = 0
+    objection: str | None = None
+
+
+def try_llm(asker: Asker, before: Sequence[Lesson], after: Sequence[Lesson]) -> Trial:
+    held = _held_back(after, max(ONE_IN, -(-len(after) // MOST_HELD_BACK_FOR_LLM)))
+    runtime = asker.runtime
+    rivals = [
+        llm_classifier(runtime.settings, runtime.policy, _without(each, held)) for each in (before, after)
+    ]
+    cases = [Case(message=Message(key="", origin="", text=lesson.text)) for lesson in held]
+    asker.announce((rival, case) for rival in rivals for case in cases)
+    old, new = (
+        [asked.answer.intent if asked.answer else "" for asked in asker.answers(rival, cases)]
+        for rival in rivals
+    )
+    return _compare(held, old, new)
+
+
+def try_local(
+    policy: Policy, before: Sequence[Lesson], after: Sequence[Lesson], encoder: "Encoder | None"
+) -> Trial:
+    """Some shipped examples are held back too: labels that are consistently wrong agree with each other."""
+    from triage.classify.local.classifier import LocalClassifier
+    from triage.classify.local.examples import shipped_examples
+    from triage.pipeline.quality.local_models import fit, given_examples
+
+    held = _held_back(after, ONE_IN)
+    shipped = [example for example in shipped_examples() if example.intent in policy.enabled_intents][
+        ::ONE_IN
+    ]
+    shipped_texts = {example.text for example in shipped}
+    given = [example for example in given_examples(policy) if example.text not in shipped_texts]
+    old, new = (
+        LocalClassifier(fit(given, _without(each, held), policy, encoder), policy) for each in (before, after)
+    )
+    texts = [lesson.text for lesson in held]
+    trial = _compare(held, _intents(old, texts), _intents(new, texts))
+    if trial.objection or not shipped:
+        return trial
+    # A custom intent may take over part of a shipped one; that is no loss.
+    shipped_intents = {example.intent for example in shipped}
+    texts = [example.text for example in shipped]
+    lost = sum(
+        (was == example.intent) - (now == example.intent)
+        for example, was, now in zip(shipped, _intents(old, texts), _intents(new, texts), strict=True)
+        if now in shipped_intents
+    )
+    if lost <= SHIPPED_LOSS_ALLOWED * len(shipped):
+        return trial
+    objection = f"It gets {lost} more of {len(shipped)} held-back shipped examples wrong."
+    return replace(trial, objection=objection)
+
+
+def _compare(held: Sequence[Lesson], old: Sequence[str], new: Sequence[str]) -> Trial:
+    before, after = (
+        sum(answer == lesson.intent for answer, lesson in zip(answers, held, strict=True))
+        for answers in (old, new)
+    )
+    objection = None
+    if after < before:
+        objection = "It does worse on the held-back labels."
+    elif _is_guesswork(after, held):
+        objection = "It does no better than guessing on the held-back labels, so they may be mixed up."
+    return Trial(held_back=len(held), right_before=before, right_after=after, objection=objection)
+
+
+def _is_guesswork(right: int, held: Sequence[Lesson]) -> bool:
+    """With shuffled labels both models are at chance, and the comparison is the toss of a coin."""
+    intents = len({lesson.intent for lesson in held})
+    if len(held) < _ENOUGH_TO_TELL_NOISE or intents < 2 or right > len(held) / 2:
+        return False
+    return lower_bound(right, len(held), level=0.99) <= 1 / intents
+
+
+def _held_back(lessons: Sequence[Lesson], one_in: int) -> list[Lesson]:
+    return sorted(lessons, key=lambda lesson: (lesson.intent, lesson.text_key))[::one_in]
+
+
+def _without(lessons: Sequence[Lesson], held: Sequence[Lesson]) -> list[Lesson]:
+    keys = {lesson.text_key for lesson in held}
+    return [lesson for lesson in lessons if lesson.text_key not in keys]
+
+
+def _intents(classifier: Classifier, texts: Sequence[str]) -> list[str]:
+    return [answer.intent for answer in classifier.classify_many([Inquiry(text=text) for text in texts])]

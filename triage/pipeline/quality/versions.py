@@ -1,0 +1,116 @@
+"""Which trained version each classifier uses, and what it has learned."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from triage.core.errors import Conflict, NotFound
+from triage.pipeline.people import person
+from triage.pipeline.quality.answer_cache import text_key
+from triage.pipeline.quality.lessons import Lesson, hash_of
+from triage.pipeline.quality.setup import LLM, intents_hash
+from triage.pipeline.runtime import Runtime
+from triage.pipeline.wiring import classifier_name
+from triage.store import models
+from triage.store.tables.models import ModelRow
+from triage.store.transaction import Transaction
+
+VERSIONS_KEPT = 10
+
+
+def listed(runtime: Runtime) -> list[dict[str, Any]]:
+    with runtime.db.read() as tx:
+        return [version_view(row) for row in models.listed(tx)]
+
+
+def version_view(row: ModelRow) -> dict[str, Any]:
+    fields = ("classifier", "in_use", "examples", "held_back", "right_before", "right_after", "created_by")
+    described = {name: getattr(row, name) for name in fields}
+    return {"version": row.id, **described, "created_at": row.created_at.isoformat()}
+
+
+def add(
+    tx: Transaction,
+    runtime: Runtime,
+    lessons: Sequence[Lesson],
+    weights: bytes | None,
+    *,
+    by: str,
+    **scores: int,
+) -> ModelRow:
+    """Store a version and put it to use. The oldest go, since each holds copies of messages."""
+    name = classifier_name(runtime.settings)
+    replaced = models.in_use(tx, name)
+    row = tx.insert(
+        ModelRow,
+        classifier=name,
+        replaced_id=replaced.id if replaced else None,
+        created_at=tx.now,
+        created_by=by,
+        examples_hash=hash_of(lessons),
+        intents_hash=intents_hash(runtime.policy),
+        examples=len(lessons),
+        **scores,
+    )
+    models.add_content(tx, row.id, [asdict(lesson) for lesson in lessons], weights)
+    _switch(tx, runtime, name, row.id, event="model_trained", by=by)
+    own = [each.id for each in models.listed(tx) if each.classifier == name]
+    models.delete(tx, set(own[:-VERSIONS_KEPT]) - {row.replaced_id or 0})
+    return tx.get(ModelRow, row.id)
+
+
+def use(runtime: Runtime, version: int, *, by: str) -> tuple[str, int | None]:
+    """Returns the classifier and the version that it now uses. Version 0 is the untrained one."""
+    with runtime.db.write() as tx:
+        models.take_turn(tx)
+        name = _find(tx, version).classifier if version else classifier_name(runtime.settings)
+        _switch(tx, runtime, name, version or None, event="model_chosen", by=person(by))
+    return name, version or None
+
+
+def roll_back(runtime: Runtime, *, by: str) -> tuple[str, int | None]:
+    """Return to the version that the present one replaced."""
+    name = classifier_name(runtime.settings)
+    with runtime.db.write() as tx:
+        models.take_turn(tx)
+        present = models.in_use(tx, name)
+        if present is None:
+            raise Conflict(
+                f"The {name} classifier uses no trained version, so there is nothing to roll back.",
+                next_step="See `triage train --list`.",
+            )
+        earlier = _find(tx, present.replaced_id).id if present.replaced_id else None
+        _switch(tx, runtime, name, earlier, event="model_rolled_back", by=person(by))
+    return name, earlier
+
+
+def learned_keys(runtime: Runtime) -> set[str]:
+    """Every text that the classifier in use was taught, and so cannot be measured on."""
+    texts = [text for intent in runtime.policy.enabled_intents.values() for text in intent.examples]
+    name = classifier_name(runtime.settings)
+    if name != LLM:
+        from triage.classify.local.examples import shipped_examples
+
+        texts += [example.text for example in shipped_examples()]
+    with runtime.db.read() as tx:
+        version = models.in_use(tx, name)
+        learned = models.examples_of(tx, version.id) if version else []
+    return {text_key("", text) for text in texts} | {example.text_key for example in learned}
+
+
+def _find(tx: Transaction, version: int) -> ModelRow:
+    found = next((row for row in models.listed(tx) if row.id == version), None)
+    if found is None:
+        raise NotFound(
+            f"There is no version {version}; the latest {VERSIONS_KEPT} are kept.",
+            next_step="Choose one from `triage train --list` with --use, or the untrained one with --use 0.",
+        )
+    return found
+
+
+def _switch(
+    tx: Transaction, runtime: Runtime, name: str, version: int | None, *, event: str, by: str
+) -> None:
+    models.use(tx, name, version)
+    tx.record(event, actor=by, classifier=name, version=version)
+    tx.after_commit.append(runtime.forget_models)
