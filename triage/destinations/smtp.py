@@ -29,6 +29,7 @@ class SmtpOptions:
     password: Secret = lambda: None
     access_token: Callable[[], str] | None = None
     """Log in with XOAUTH2, in place of the password."""
+    renew_token: Callable[[], str] | None = None
     sender: str
     ca_file: Path | str | None = None
     timeout: float = 30.0
@@ -96,15 +97,20 @@ class Mailer:
     def _log_in(self, client: smtplib.SMTP) -> None:
         user, access_token = self._options.user, self._options.access_token
         with pausing_on_bad_setting():
-            secret = access_token() if access_token else self._password()
-        if access_token:
-            mailbox = user or sender_address(self._options.sender).addr_spec
-            _authenticate(client, "XOAUTH2", f"user={mailbox}\x01auth=Bearer {secret}\x01\x01")
-        elif user and (user + secret).isascii():
-            client.login(user, secret)
-        elif user:
-            # smtplib's own login cannot encode a password such as "coração".
-            _authenticate(client, "PLAIN", f"\0{user}\0{secret}")
+            if access_token:
+                self._show_token(client, access_token())
+            elif (password := self._password()) and user and (user + password).isascii():
+                client.login(user, password)
+            elif user:
+                # smtplib's own login cannot encode a password such as "coração".
+                _require_login(_authenticate(client, "PLAIN", f"\0{user}\0{password}"))
+
+    def _show_token(self, client: smtplib.SMTP, token: str) -> None:
+        mailbox = self._options.user or sender_address(self._options.sender).addr_spec
+        code = _authenticate(client, "XOAUTH2", _xoauth2(mailbox, token))
+        if code == 535 and self._options.renew_token:
+            code = _authenticate(client, "XOAUTH2", _xoauth2(mailbox, self._options.renew_token()))
+        _require_login(code)
 
     def _password(self) -> str:
         password = self._options.password() or ""
@@ -141,11 +147,19 @@ def _tls_context(ca_file: Path | str | None) -> ssl.SSLContext:
         ) from None
 
 
-def _authenticate(client: smtplib.SMTP, mechanism: str, proof: str) -> None:
+def _xoauth2(mailbox: str, token: str) -> str:
+    return f"user={mailbox}\x01auth=Bearer {token}\x01\x01"
+
+
+def _authenticate(client: smtplib.SMTP, mechanism: str, proof: str) -> int:
     code, _ = client.docmd("AUTH", f"{mechanism} {base64.b64encode(proof.encode(errors='replace')).decode()}")
     if code == 334:
         # A refused token gets its details as a challenge, and the verdict after an empty line.
         code, _ = client.docmd("")
+    return code
+
+
+def _require_login(code: int) -> None:
     if code != 235:
         raise account_error(code)
 

@@ -1,9 +1,43 @@
-"""What `triage doctor` tries for each live source."""
+"""What `triage doctor` tries for each live source. Nothing is stored and no mail is changed."""
 
 from collections.abc import Callable
+from functools import partial
 
+from triage.core.actions import SAVE_DRAFT
+from triage.core.text import counted
+from triage.intake.options import ReadOptions
+from triage.pipeline.inbound.sources import MAILBOX, webhook_source
+from triage.pipeline.inbound.webhook_secrets import secrets_of
+from triage.pipeline.mail_accounts import build_drafts, build_imap_account
 from triage.pipeline.runtime import Runtime
+from triage.pipeline.settings import Settings
+from triage.pipeline.settings.webhooks import DEFAULT_SOURCE, WebhookSource
 
 
 def checks(runtime: Runtime) -> dict[str, Callable[[], str]]:
-    return {}
+    """Each returns a sentence or raises a `TriageError`."""
+    settings = runtime.settings
+    wanted: dict[str, Callable[[], str]] = {
+        webhook_source(name): partial(_check_webhook, name, source)
+        for name, source in settings.webhook_sources.items()
+    }
+    if settings.imap_host:
+        wanted[MAILBOX] = partial(_check_mailbox, settings)
+    if any(SAVE_DRAFT in intent.actions for intent in runtime.policy.intents.values()):
+        wanted["drafts"] = lambda: build_drafts(settings).check()
+    return wanted
+
+
+def _check_webhook(name: str, source: WebhookSource) -> str:
+    path = "/webhook" if name == DEFAULT_SOURCE else f"/webhook/{name}"
+    return f"POST {path} checks signatures against {counted(len(secrets_of(source)), 'secret')}."
+
+
+def _check_mailbox(settings: Settings) -> str:
+    from triage.intake.imap_folder import ImapFolder
+
+    with build_imap_account(settings, timeout=settings.write_timeout).session() as mailbox:
+        sizes = {name: ImapFolder(mailbox, name, ReadOptions()).size for name in settings.imap_folders}
+    channel = "without TLS" if settings.imap_security == "none" else "over verified TLS"
+    folders = ", ".join(f"{name} holds {counted(size, 'mail')}" for name, size in sizes.items())
+    return f"The IMAP server accepts the login {channel}; {folders}."

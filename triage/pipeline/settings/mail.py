@@ -1,5 +1,6 @@
 """The mailbox that is read and the server that sends."""
 
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -37,6 +38,7 @@ class MailSettings(BaseModel):
     imap_folders: Annotated[
         tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas), Field(min_length=1)
     ] = ("INBOX",)
+    imap_since: date | None = None
     imap_drafts_folder: str | None = None
     imap_poll_seconds: Annotated[float, Field(gt=0, le=86400)] = 60
     imap_silence_hours: Hours | None = None

@@ -25,7 +25,7 @@ class SourceRow(Row, table=True):
 
 
 class DeliveryRow(Row, table=True):
-    """The latest message that a webhook brought under one id or, with no id, with one content."""
+    """A hash of a webhook's id, its content or both, and the message that it became."""
 
     __tablename__ = "webhook_deliveries"
 
@@ -43,9 +43,11 @@ class CursorRow(Row, table=True):
     """A hash of the server, the account and the folder's name."""
     uid_validity: int = Field(sa_type=sa.BigInteger)
     last_uid: int = Field(sa_type=sa.BigInteger)
-    backlog_until: int = Field(sa_type=sa.BigInteger)
-    """Mail up to this UID was not seen arriving, and belongs to `import_id`."""
     import_id: int | None = reference("imports", default=None)
+    backlog_until: int = Field(default=0, sa_type=sa.BigInteger)
+    """Mail up to this UID was found all at once, and belongs to the import."""
+    stuck_since: datetime | None = None
+    """Since when the server has failed to hand over the next mail."""
 
 
 sa.Index("ix_messages_external_id", messages.c.external_id, postgresql_using="hash")

@@ -1,0 +1,92 @@
+"""Whether a webhook was signed with one of its source's secrets. Only the raw bytes are checked."""
+
+import base64
+import hmac
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from standardwebhooks.webhooks import EmptyWebhookSecretError, Webhook, WebhookVerificationError
+
+from triage.core.errors import TriageError
+
+_STANDARD_HEADER = "webhook-signature"
+_SPELLING_BY_HEADER: dict[str, Callable[[bytes], bytes]] = {
+    "x-hub-signature-256": lambda mac: b"sha256=" + mac.hex().encode(),
+    "typeform-signature": lambda mac: b"sha256=" + base64.b64encode(mac),
+    "tally-signature": base64.b64encode,
+}
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]+={0,2}")
+
+
+class BadSignature(TriageError):
+    """The delivery is not known to come from its source; nothing was stored."""
+
+
+def secrets_in(text: str) -> list[str]:
+    """One on each line. A secret may hold spaces, so only `whsec_` ones can share a line."""
+    lines = filter(None, map(str.strip, text.splitlines()))
+    return [secret for line in lines for secret in _split(line)]
+
+
+def is_signed(headers: Mapping[str, str]) -> bool:
+    return any(name in headers for name in (_STANDARD_HEADER, *_SPELLING_BY_HEADER))
+
+
+def verify(body: bytes, headers: Mapping[str, str], secrets: Sequence[str]) -> str | None:
+    """The delivery's id, if the signature covers one. Header names are in lower case."""
+    if _STANDARD_HEADER in headers:
+        return _verify_standard(body, headers, secrets)
+    if not is_signed(headers):
+        raise BadSignature(
+            "The request is not signed.",
+            next_step="Send webhook-signature, X-Hub-Signature-256, Typeform-Signature or Tally-Signature.",
+        )
+    macs = [hmac.digest(_as_bytes(secret), body, "sha256") for secret in secrets]
+    for name, spell in _SPELLING_BY_HEADER.items():
+        if any(hmac.compare_digest(spell(mac), _as_bytes(headers.get(name, ""))) for mac in macs):
+            return None
+    raise no_match()
+
+
+def no_match() -> BadSignature:
+    return BadSignature(
+        "The signature matches no secret of this source.",
+        next_step="Check the URL and the secret, and sign the very bytes that are sent.",
+    )
+
+
+def _verify_standard(body: bytes, headers: Mapping[str, str], secrets: Sequence[str]) -> str:
+    if not (headers.get("webhook-id") and headers.get("webhook-timestamp")):
+        raise BadSignature(
+            "webhook-signature came without webhook-id or webhook-timestamp.", next_step="Send all three."
+        )
+    for secret in secrets:
+        try:
+            _verifier(secret).verify(body, dict(headers), json_parse=False)
+        except WebhookVerificationError as error:
+            if "matching signature" not in str(error):
+                raise BadSignature(
+                    "webhook-timestamp is not within five minutes of our time.",
+                    next_step="Send Unix seconds, sign each retry afresh, and check both clocks.",
+                ) from None
+        else:
+            return headers["webhook-id"]
+    raise no_match()
+
+
+def _verifier(secret: str) -> Webhook:
+    # The library decodes any text as base64, dropping what does not fit, which can leave a key of one byte.
+    if _BASE64.fullmatch(secret):
+        with suppress(ValueError, EmptyWebhookSecretError):
+            return Webhook(secret)
+    return Webhook(_as_bytes(secret))
+
+
+def _split(line: str) -> list[str]:
+    words = line.replace(",", " ").split()
+    return words if words and all(word.startswith("whsec_") for word in words) else [line]
+
+
+def _as_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")

@@ -1,0 +1,22 @@
+"""How far each folder of the mailbox has been read."""
+
+from typing import Any, cast
+
+from triage.store.tables.sources import CursorRow, cursors
+from triage.store.transaction import Transaction
+
+
+def locked(tx: Transaction, folder: str) -> CursorRow | None:
+    """Nobody else moves this cursor, or makes it, until the transaction ends."""
+    tx.lock_names([f"cursor:{folder}"])
+    return tx.first(CursorRow, cursors.select().where(cursors.c.folder == folder))
+
+
+def change(tx: Transaction, folder: str, **values: Any) -> CursorRow:
+    update = cursors.update().where(cursors.c.folder == folder).values(**values)
+    return cast(CursorRow, tx.execute(update.returning(cursors)).one())
+
+
+def start_over(tx: Transaction, folder: str, uid_validity: int) -> CursorRow:
+    tx.execute(cursors.delete().where(cursors.c.folder == folder))
+    return tx.insert(CursorRow, folder=folder, uid_validity=uid_validity, last_uid=0)
