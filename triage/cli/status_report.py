@@ -37,7 +37,7 @@ def print_status(report: View) -> None:
         [
             ("Messages", _total(report["outcomes"])),
             ("Jobs", _total(report["jobs"])),
-            ("Error rate", certification["text"]),
+            ("Classifier", certification["text"]),
         ]
     )
     say()

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import StrEnum
 from functools import partial
 
@@ -12,7 +13,7 @@ from triage.core.actions import DRAFT_REPLY
 from triage.core.errors import RateLimited, TemporaryFailure, TriageError
 from triage.core.notices import Notice, NoticeKind
 from triage.core.policy import Policy
-from triage.core.policy_file import did_you_mean, load_policy
+from triage.core.policy_file import load_policy
 from triage.core.text import one_line
 from triage.pipeline.health import channels
 from triage.pipeline.health.chores import build_heartbeat, has_heartbeat
@@ -72,8 +73,8 @@ def _unknown_variables() -> Iterator[Check]:
     known = {variable_for(name) for name in Settings.model_fields}
     for name in sorted(os.environ):
         if name.upper().startswith("TRIAGE_") and name.upper() not in known:
-            meant = did_you_mean(name.lower().removeprefix("triage_"), Settings.model_fields)
-            hint = meant if meant.startswith("Did you mean") else "Unset it, or correct its name."
+            names = get_close_matches(name.lower().removeprefix("triage_"), Settings.model_fields, n=1)
+            hint = f"Did you mean {variable_for(names[0])}?" if names else "Unset it, or correct its name."
             yield Check(
                 "settings", Result.WARNING, f"{one_line(name, 80)} is no setting, and is ignored.", hint
             )
@@ -155,13 +156,7 @@ def _try(name: str, check: Callable[[], str]) -> Check:
 
 
 def _failed(name: str, error: TriageError) -> Check:
-    # Such an error promises another try, which only a job gets.
-    promises_retry = (
-        isinstance(error, TemporaryFailure | RateLimited)
-        and "TRIAGE_" not in error.next_step
-        and "OPENAI_" not in error.next_step
-    )
-    fallback = "Check its settings, the network and the service's status, then run `triage doctor` again."
-    return Check(
-        name, Result.FAILED, error.problem, fallback if promises_retry else error.next_step or fallback
-    )
+    # A passing failure's next step is the queue's next try, which a check does not get.
+    remedy = "" if isinstance(error, TemporaryFailure | RateLimited) else error.next_step
+    usual = f"Check the {name} settings, the network and the service's status, then run this again."
+    return Check(name, Result.FAILED, error.problem, remedy or usual)

@@ -4,8 +4,10 @@ from triage.core.text import counted
 
 
 def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
     if seconds < 10:
-        return f"{seconds:.1f} seconds"
+        return "1 second" if seconds < 1.05 else f"{seconds:.2g} seconds"
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= 2 * length or seconds == length:
             return counted(round(seconds / length), unit)

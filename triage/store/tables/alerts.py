@@ -40,9 +40,12 @@ sa.Index(
     "ix_messages_figures",
     *(messages.c[name] for name in "created_at received_at outcome intent review_since decided_at".split()),
 )
+# With `decided_at` alone, SQLite would prefer the review queue's index and read every row.
 sa.Index(
     "ix_messages_overdue",
+    messages.c.outcome,
     messages.c.decided_at,
+    messages.c.is_old,
     sqlite_where=MESSAGE_AWAITS_REVIEW,
     postgresql_where=MESSAGE_AWAITS_REVIEW,
 )
