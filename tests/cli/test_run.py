@@ -49,6 +49,10 @@ def test_a_dry_run_says_what_would_go_where_and_stores_nothing(triage, inbox, ll
     assert (llm.requests, list(Path().glob("*.db*"))) == ([], [])
 
 
+def test_a_dry_run_needs_no_key(triage, inbox):
+    assert triage("run", inbox(URGENT), "--dry-run", "--classifier", "llm", "--json").json["would_send"] == 1
+
+
 def test_ingest_and_work_are_the_two_halves(triage, inbox, llm):
     assert triage("ingest", inbox("Please quote 50 seats."), "--json").json["outcomes"]["pending"] == 1
     assert llm.requests == []

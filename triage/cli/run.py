@@ -46,6 +46,8 @@ def run(
     flags = {"db": db, "policy": policy, "classifier": classifier, "concurrency": concurrency}
     with open_runtime(create=not dry_run, **flags) as runtime:
         intent, read_options = _reading_options(runtime, column, date_order, intent, since)
+        if dry_run:
+            runtime.only_forecast()
         running.announce(runtime, as_json=as_json)
         if dry_run:
             _forecast(runtime, paths, read_options, intent, as_json=as_json)
@@ -143,6 +145,8 @@ def reprocess(
             since=since,
             until=until,
         )
+        if dry_run:
+            runtime.only_forecast()
         running.announce(runtime, as_json=as_json)
         if dry_run:
             forecast, counts = reprocessing.forecast_reprocess(runtime, wanted)

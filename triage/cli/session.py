@@ -3,7 +3,7 @@
 import logging.handlers
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 
 import typer
@@ -23,7 +23,9 @@ Result = TypeVar("Result")
 class _AboveProgressBar(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time: while a bar shows, this is Rich's proxy, which prints above it.
-        sys.stderr.write(f"{record.getMessage()}\n")
+        # A log on a full disk must not stop the work; the audit trail is in the database.
+        with suppress(OSError):
+            sys.stderr.write(f"{record.getMessage()}\n")
 
 
 @contextmanager

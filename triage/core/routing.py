@@ -22,7 +22,7 @@ def route(
         return to_review("several_intents", "The message has several intents.")
     confidence = shown(answer.confidence)
     if answer.confidence < threshold:
-        reason = f"Low confidence: {confidence} for {answer.intent}, under the threshold of {threshold:.2f}."
+        reason = f"Low confidence: {confidence} for {answer.intent}, under the threshold of {threshold:g}."
         return to_review("low_confidence", reason)
     outcome = Outcome(policy.intents[answer.intent].outcome)
     if outcome is Outcome.REVIEW:

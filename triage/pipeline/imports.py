@@ -52,7 +52,7 @@ def import_messages(
 
     def store(batch: Sequence[Message], tx: Transaction) -> list[Received]:
         received = receive(tx, runtime, batch, source=source, import_id=import_id, given_intent=given_intent)
-        _count(tx, import_id, received)
+        count_into_import(tx, import_id, received)
         return received
 
     try:
@@ -104,7 +104,7 @@ def summarise(runtime: Runtime, import_id: int) -> ImportSummary:
         )
 
 
-def _count(tx: Transaction, import_id: int, received: Sequence[Received]) -> None:
+def count_into_import(tx: Transaction, import_id: int, received: Sequence[Received]) -> None:
     row = tx.get(ImportRow, import_id, lock=True)
     duplicates = sum(result.duplicate for result in received)
     tx.update(

@@ -9,8 +9,7 @@ from triage.core.errors import ConfigError, ServiceError, ServiceRefused, Triage
 from triage.core.message import Message, Outcome, digest
 from triage.intake.imap_folder import BATCH_MAILS, ImapFolder, Withheld
 from triage.intake.options import ReadOptions
-from triage.pipeline.imports import _count as count_into_import
-from triage.pipeline.imports import end_import
+from triage.pipeline.imports import count_into_import, end_import
 from triage.pipeline.inbound.sources import MAILBOX, record_failure, record_success
 from triage.pipeline.ingest import receive
 from triage.pipeline.logs import log, log_on_commit

@@ -277,7 +277,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_messages_overdue",
         "messages",
-        ["decided_at"],
+        ["outcome", "decided_at", "is_old"],
         unique=False,
         sqlite_where=sa.text("messages.outcome = 'review' AND NOT messages.is_old"),
         postgresql_where=sa.text("messages.outcome = 'review' AND NOT messages.is_old"),
