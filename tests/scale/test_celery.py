@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -13,6 +14,7 @@ from tests.support.concurrency import eventually
 from tests.support.llm_server import LlmServer
 from triage.core.errors import TemporaryFailure
 from triage.core.jobs import JobStatus
+from triage.core.message import NotALead
 from triage.pipeline.settings import Settings
 from triage.pipeline.work.celery_app import CeleryBroker
 
@@ -39,8 +41,8 @@ def start(pipeline, redis_server, tmp_path):
 
 @pytest.mark.postgres_only
 def test_every_lead_gets_one_task_although_the_broker_loses_and_repeats_ids(pipeline, redis_server, start):
-    pipeline.set_policy("[privacy]\nretention_days = 30\n[company]\ndomains = ['acme.example']")
-    (expired,) = pipeline.ingest(pipeline.lead(email="us@acme.example", date="2020-01-01"))
+    pipeline.set_policy("[privacy]\nretention_days = 30")
+    (expired,) = pipeline.ingest(replace(pipeline.lead(date="2020-01-01"), not_a_lead=NotALead.OWN_MAIL))
     pipeline.clock.now = datetime.now(UTC)
     pipeline.ingest(*(pipeline.lead() for _ in range(20)))
     broker = CeleryBroker(Settings(broker_url=redis_server.url))

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -14,6 +15,7 @@ import pytest
 from tests.support.concurrency import eventually, in_background
 from triage.core.errors import LeaseTooShort, RateLimited, TemporaryFailure
 from triage.core.jobs import MAX_ATTEMPTS, JobStatus
+from triage.core.message import NotALead
 from triage.pipeline.privacy import pruning
 from triage.pipeline.steps.base import Lease
 from triage.pipeline.steps.classify import Classify
@@ -195,8 +197,10 @@ def test_a_job_that_may_not_run_does_not_use_up_the_limit(db, head):
 
 def test_jobs_are_worked_while_a_backlog_is_pruned(make_pipeline, monkeypatch):
     """River 575."""
-    pipeline = make_pipeline(policy="[privacy]\nretention_days = 30\n[company]\ndomains = ['acme.example']")
-    pipeline.ingest(*(pipeline.lead(email="us@acme.example") for _ in range(pruning.BATCH * 2 + 1)))
+    pipeline = make_pipeline(policy="[privacy]\nretention_days = 30")
+    pipeline.ingest(
+        *(replace(pipeline.lead(), not_a_lead=NotALead.OWN_MAIL) for _ in range(pruning.BATCH * 2 + 1))
+    )
     pipeline.clock.advance(days=31)
     find_batch, outcomes = personal.closed_before, []
 

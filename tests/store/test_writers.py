@@ -155,6 +155,14 @@ def test_a_connection_that_the_server_closed_is_replaced(db, postgres_server):
     assert recorded(db) == ["after"]
 
 
+def test_no_plan_outlives_the_size_of_the_queue_that_it_was_made_for(db):
+    with db.write() as tx:
+        for _ in range(20):
+            jobs.next_in_line(tx, "chore", limit=1)
+
+        assert tx.count(sa.table("pg_prepared_statements")) == 0
+
+
 def test_time_is_the_databases_and_in_utc(new_database):
     with closing(Database(new_database())) as db, db.write() as tx:
         began, now = tx.execute(sa.select(sa.func.now(), sa.func.clock_timestamp())).one()

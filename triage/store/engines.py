@@ -106,6 +106,8 @@ def _postgres(url: sa.URL) -> sa.Engine:
             isolation_level="READ COMMITTED",
             pool_pre_ping=True,
             pool_size=10,
+            # A plan that was prepared while the queue was short scans all of it after a large import.
+            connect_args={"prepare_threshold": None},
             **_COMMON,
         )
     except ImportError:
