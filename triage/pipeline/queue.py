@@ -1,11 +1,14 @@
 """The review queue as one flow: messages in review and spot checks, the most urgent first."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from triage.core.actions import ActionStatus
+from triage.core.errors import Conflict
 from triage.core.message import Outcome
+from triage.pipeline import review
 from triage.pipeline.runtime import Runtime
-from triage.store import actions, messages, queue, search
+from triage.store import actions, events, messages, queue, search
 from triage.store.actions import ActionFilter
 from triage.store.queue import QueueFilter, QueueSize
 from triage.store.tables.messages import MessageRow
@@ -31,6 +34,13 @@ class QueuePage:
     languages: list[str]
 
 
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Waiting:
+    messages: int
+    actions: int
+    as_of: datetime
+
+
 def queue_page(runtime: Runtime, wanted: QueueFilter, *, limit: int, offset: int = 0) -> QueuePage:
     whole = QueueFilter(old=wanted.old)
     with runtime.db.read() as tx:
@@ -46,11 +56,27 @@ def queue_page(runtime: Runtime, wanted: QueueFilter, *, limit: int, offset: int
         )
 
 
-def waiting_counts(runtime: Runtime) -> tuple[int, int]:
-    """Today's queue, and the actions that wait for a person."""
+def waiting(runtime: Runtime) -> Waiting:
     undecided = ActionFilter(statuses=[ActionStatus.AWAITING_APPROVAL, ActionStatus.UNKNOWN])
     with runtime.db.read() as tx:
-        return queue.size(tx, QueueFilter()).total, actions.count(tx, undecided)
+        today = queue.size(tx, QueueFilter())
+        return Waiting(messages=today.total, actions=actions.count(tx, undecided), as_of=tx.now)
+
+
+def label_blind(runtime: Runtime, message_id: int, intent: str, *, by: str) -> MessageRow:
+    """Label a spot check, or say who was first."""
+    with runtime.db.read() as tx:
+        message = tx.get(MessageRow, message_id)
+    if message.by_person and not message.spot_label:
+        raise Conflict(f"Message {message.id} was already decided by {message.decided_by}.")
+    try:
+        return review.label_spot_check(runtime, message_id, intent, by=by)
+    except Conflict:
+        with runtime.db.read() as tx:
+            checks = [event for event in events.of_message(tx, message_id) if event.event == "spot_checked"]
+        if checks:
+            raise Conflict(f"Message {message_id} was already checked by {checks[-1].actor}.") from None
+        raise
 
 
 def message_with_conversation(runtime: Runtime, message_id: int) -> tuple[MessageRow, list[MessageRow]]:

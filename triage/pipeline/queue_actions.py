@@ -66,9 +66,13 @@ def expect_status(runtime: Runtime, action_id: int, expected: ActionStatus) -> A
 def with_words(runtime: Runtime, action_id: int, text: str | None, *, by: str, confirmed: bool) -> ActionRow:
     """The waiting action or, if the person changed its text, the one that replaces it."""
     action = expect_status(runtime, action_id, ActionStatus.AWAITING_APPROVAL)
-    if text is None or clean(text).strip() == action.text.strip():
+    if not is_edit(action, text):
         return action
-    return replies.rewrite(runtime, action.id, text, by=by, confirmed=confirmed)
+    return replies.rewrite(runtime, action.id, text or "", by=by, confirmed=confirmed)
+
+
+def is_edit(action: ActionRow, text: str | None) -> bool:
+    return text is not None and clean(text).strip() != action.text.strip()
 
 
 def take_back_approval(runtime: Runtime, action_id: int, *, by: str) -> ActionRow:

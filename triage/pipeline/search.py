@@ -1,17 +1,21 @@
 """Search over every message, whatever its outcome."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from triage.pipeline.runtime import Runtime
 from triage.store import messages, search
 from triage.store.messages import MessageFilter
 from triage.store.tables.messages import MessageRow
 
+_NO_MESSAGE = 0
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Found:
     messages: list[MessageRow]
     total: int
+    words: Sequence[str] = ()
     is_capped: bool = False
     """More match than were counted."""
 
@@ -26,5 +30,19 @@ def find_messages(
             ids = search.newest_ids(tx, wanted, limit=limit, offset=offset)
             return Found(messages=search.with_ids(tx, ids), total=messages.count(tx, wanted))
         ids = search.matching_ids(tx, words, wanted) if words else []
-        shown = search.with_ids(tx, ids[offset : offset + limit])
-        return Found(messages=shown, total=len(ids), is_capped=len(ids) == search.MAX_MATCHES)
+        return Found(
+            messages=search.with_ids(tx, ids[offset : offset + limit]),
+            total=len(ids),
+            words=[word.letters for word in words],
+            is_capped=len(ids) == search.MAX_MATCHES,
+        )
+
+
+def narrowed_to_matches(runtime: Runtime, typed: str, wanted: MessageFilter) -> MessageFilter:
+    """A filter for the messages that `find_messages` lists."""
+    if not typed.strip():
+        return wanted
+    words = search.words_of(typed)
+    with runtime.db.read() as tx:
+        ids = search.matching_ids(tx, words, wanted) if words else []
+    return replace(wanted, ids=ids or [_NO_MESSAGE])

@@ -1,19 +1,41 @@
 """The application: its pages, the webhook and the monitoring routes."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
 from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+from starlette.concurrency import run_in_threadpool
 
 from triage.pipeline.runtime import Runtime
+from triage.pipeline.uploads import Uploads
 from triage.web import monitoring, webhook
+from triage.web.errors import handle_errors
 from triage.web.guard import Guard
+from triage.web.pages import approvals, messages, panel, review, sign_in, tasks, team, uploads
+
+PAGES = (sign_in, review, approvals, messages, tasks, uploads, panel, team)
 
 
 def create_app(runtime: Runtime, *, allow_unsigned: bool = False, setup_token: str | None = None) -> FastAPI:
     """Whoever has `setup_token` may create the first admin, once."""
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, lifespan=_lifespan)
     app.state.runtime = runtime
     app.state.setup_token = setup_token
+    app.state.uploads = Uploads(runtime)
     app.include_router(webhook.router(runtime, allow_unsigned=allow_unsigned))
     app.include_router(monitoring.router(runtime))
+    for page in PAGES:
+        app.include_router(page.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    handle_errors(app)
     any_host = ["/healthz", "/metrics", *([] if allow_unsigned else ["/webhook"])]
     app.add_middleware(Guard, settings=runtime.settings, any_host=any_host)
     return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    await run_in_threadpool(app.state.uploads.close)

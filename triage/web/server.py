@@ -7,7 +7,7 @@ import signal
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 import uvicorn
 from fastapi import FastAPI
@@ -16,10 +16,11 @@ from triage.core.errors import ConfigError, TriageError
 from triage.pipeline.duties import chores_for
 from triage.pipeline.logs import log, where_raised
 from triage.pipeline.runtime import Runtime
-from triage.pipeline.work.chores import in_background
+from triage.pipeline.work.chores import Chore, in_background
 from triage.pipeline.work.worker import Worker
 
 SHUTDOWN_SECONDS = 10
+WORKER_STOP_SECONDS = 30
 
 
 def resolve(host: str, port: int) -> tuple[socket.AddressFamily, str]:
@@ -75,7 +76,9 @@ class Server:
 
     def run(self) -> None:
         """Until `stop`, a signal or the worker's death, which is raised."""
-        with self._working() if self._with_worker else nullcontext():
+        # A worker takes up an edited policy at each turn; without one, something else must.
+        follow_policy = Chore(name="policy", every_seconds=1, run=self._runtime.refresh)
+        with self._working() if self._with_worker else in_background([follow_policy]):
             self._http.run(sockets=[self._listener])
         if self._worker_failure:
             raise self._worker_failure
@@ -103,7 +106,8 @@ class Server:
                 yield
         finally:
             worker.stop()
-            thread.join()
+            # A frozen database would hold it for ever; its leases then expire as after a crash.
+            thread.join(WORKER_STOP_SECONDS)
 
     def _work(self, worker: Worker) -> None:
         try:

@@ -1,0 +1,95 @@
+"""Every message: search, one message's story, and downloads."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+
+from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import StreamingResponse
+
+from triage.core.errors import ConfigError
+from triage.core.message import Outcome
+from triage.pipeline import export, queue, review, search
+from triage.pipeline.story import story
+from triage.store.messages import MessageFilter
+from triage.web.cookies import Toast
+from triage.web.rendering import PAGE_SIZE, offset_of, redirect, render
+from triage.web.visits import MemberVisit, Reviewer, Viewer, chosen, number
+
+router = APIRouter()
+
+_MEDIA_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+_CHUNK_BYTES = 256 * 1024
+
+
+@router.get("/messages")
+def find(visit: Viewer) -> Response:
+    typed = visit.query("q")
+    found = search.find_messages(
+        visit.runtime, typed, _wanted(visit), limit=PAGE_SIZE, offset=offset_of(visit)
+    )
+    return render(visit, "messages.html", found=found, outcomes=list(Outcome))
+
+
+@router.get("/messages/{message_id}")
+def show(visit: Viewer, message_id: int) -> Response:
+    message, conversation = queue.message_with_conversation(visit.runtime, message_id)
+    told = story(visit.runtime, message_id)
+    return render(visit, "message.html", message=message, story=told, conversation=conversation)
+
+
+@router.post("/messages/{message_id}/reopen")
+def reopen(visit: Reviewer, message_id: int) -> Response:
+    version = number(visit.field("version"))
+    if version is None:
+        raise ConfigError("The form was incomplete.", next_step="Reload the page.")
+    message = review.reopen(visit.runtime, message_id, by=visit.name, version=version)
+    return redirect(visit, f"/review?id={message.id}{'&old=1' * message.is_old}", Toast("Reopened."))
+
+
+@router.get("/export")
+def download(visit: Reviewer) -> Response:
+    kind = visit.query("format") or "csv"
+    if kind not in _MEDIA_TYPES:
+        raise HTTPException(400, "The format is csv or xlsx.")
+    wanted = search.narrowed_to_matches(visit.runtime, visit.query("q"), _wanted(visit))
+    # Written whole first, so that a failure is an error page and not half a file.
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    try:
+        export.WRITERS[kind](visit.runtime, wanted, file)
+    except BaseException:
+        file.close()
+        raise
+
+    def chunks() -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+
+    name = f"triage-{datetime.now(UTC):%Y-%m-%d}.{kind}"
+    headers = {
+        "content-disposition": f'attachment; filename="{name}"',
+        "content-length": str(file.seek(0, 2)),
+    }
+    return StreamingResponse(chunks(), media_type=_MEDIA_TYPES[kind], headers=headers)
+
+
+def _wanted(visit: MemberVisit) -> MessageFilter:
+    outcome, intent = chosen(Outcome, visit.query("outcome")), visit.query("intent")
+    return MessageFilter(
+        outcomes=[outcome] if outcome else (),
+        intents=[intent] if intent else (),
+        since=_midnight(visit.query("from")),
+        until=_midnight(visit.query("to"), days_on=1),
+        import_id=number(visit.query("import")),
+    )
+
+
+def _midnight(day: str, *, days_on: int = 0) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        return datetime.combine(date.fromisoformat(day) + timedelta(days=days_on), time(), UTC)
+    return None

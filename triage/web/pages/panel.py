@@ -1,0 +1,79 @@
+"""The panel, which shows `status` as it is, and the policy in force."""
+
+from collections import Counter
+
+from fastapi import APIRouter, Response
+
+from triage.core.errors import Conflict
+from triage.core.jobs import GIVEN_UP, JobStatus
+from triage.core.message import Outcome
+from triage.core.policy_file import as_toml
+from triage.core.text import counted
+from triage.pipeline.health.status import status
+from triage.pipeline.views import View
+from triage.pipeline.work import retry
+from triage.store import jobs
+from triage.web import charts
+from triage.web.cookies import Toast
+from triage.web.rendering import redirect, render
+from triage.web.visits import Admin, Viewer, number
+
+router = APIRouter()
+
+PERIODS = (7, 30, 90)
+LISTED_JOBS = 10
+_OUTCOMES = [
+    Outcome.ACCEPTED,
+    Outcome.REVIEW,
+    Outcome.DISMISSED,
+    Outcome.FILTERED,
+    Outcome.REJECTED,
+    Outcome.PENDING,
+]
+
+
+@router.get("/panel")
+def panel(visit: Viewer) -> Response:
+    days = next((period for period in PERIODS if str(period) == visit.query("days")), 30)
+    report = status(visit.runtime, days=days)
+    daily: list[View] = report["metrics"]["daily"]
+    intents = Counter[str]()
+    for day in daily:
+        intents.update(day["intents"])
+    with visit.runtime.db.read() as tx:
+        stuck = jobs.listed(tx, [*GIVEN_UP, JobStatus.RETRY_SCHEDULED], limit=LISTED_JOBS)
+    return render(
+        visit,
+        "panel.html",
+        report=report,
+        periods=PERIODS,
+        outcomes=_OUTCOMES,
+        stuck=stuck,
+        volume=charts.stacked([day["outcomes"] for day in daily], _OUTCOMES),
+        intents=charts.stacked(
+            [day["intents"] for day in daily], [name for name, _ in intents.most_common()]
+        ),
+        review_rate=charts.lines([day["review_rate"] for day in daily]),
+    )
+
+
+@router.post("/jobs/retry")
+def retry_jobs(visit: Admin) -> Response:
+    if visit.field("all"):
+        retried = len(retry.retry_all(visit.runtime, by=visit.name))
+        return redirect(visit, visit.back, Toast(f"{counted(retried, 'job')} will run again."))
+    retried, refusal = 0, None
+    for job_id in filter(None, map(number, visit.field("jobs").split())):
+        try:
+            retry.retry_job(visit.runtime, job_id, by=visit.name)
+            retried += 1
+        except Conflict as error:
+            refusal = error
+    if refusal and not retried:
+        raise refusal
+    return redirect(visit, visit.back, Toast(f"{counted(retried, 'job')} will run again."))
+
+
+@router.get("/policy")
+def policy_in_force(visit: Viewer) -> Response:
+    return render(visit, "policy.html", toml=as_toml(visit.runtime.policy))

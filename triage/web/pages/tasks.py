@@ -1,0 +1,35 @@
+"""The built-in task list."""
+
+from fastapi import APIRouter, Response
+
+from triage.core.actions import TaskStatus
+from triage.pipeline.tasks import mark_task
+from triage.store import task_list
+from triage.web.cookies import Toast
+from triage.web.rendering import PAGE_SIZE, offset_of, redirect, render
+from triage.web.visits import Reviewer, Viewer
+
+router = APIRouter()
+
+
+@router.get("/tasks")
+def list_tasks(visit: Viewer) -> Response:
+    tab = TaskStatus.DONE if visit.query("done") else TaskStatus.OPEN
+    owner = visit.query("owner") or None
+    with visit.runtime.db.read() as tx:
+        tasks = task_list.page(tx, tab, owner=owner, limit=PAGE_SIZE, offset=offset_of(visit))
+        counts = {each: task_list.count(tx, each, owner=owner) for each in (TaskStatus.OPEN, TaskStatus.DONE)}
+        owners = task_list.owners(tx, tab)
+    return render(visit, "tasks.html", tab=tab, tasks=tasks, counts=counts, owners=owners)
+
+
+@router.post("/tasks/{task_id}/done")
+def finish(visit: Reviewer, task_id: int) -> Response:
+    mark_task(visit.runtime, task_id, done=True, by=visit.name)
+    return redirect(visit, visit.back, Toast("Task done.", undo_url=f"/tasks/{task_id}/reopen"))
+
+
+@router.post("/tasks/{task_id}/reopen")
+def reopen(visit: Reviewer, task_id: int) -> Response:
+    mark_task(visit.runtime, task_id, done=False, by=visit.name)
+    return redirect(visit, visit.back, Toast("The task is open again."))

@@ -1,0 +1,101 @@
+"""Pages and redirects."""
+
+from pathlib import Path
+from urllib.parse import urlencode
+
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from triage.core.classification import shown
+from triage.core.roles import Role
+from triage.core.text import counted, one_line
+from triage.pipeline import queue
+from triage.pipeline.accounts.passwords import MIN_LENGTH
+from triage.pipeline.actions import UNDO_WINDOW
+from triage.pipeline.health.wording import percent
+from triage.pipeline.permissions import HISTORY_HOLDS
+from triage.web import highlights, wording
+from triage.web.cookies import TOAST_COOKIE, Toast, leave_toast, waiting_toast
+from triage.web.visits import MemberVisit, Visit
+
+PAGE_SIZE = 50
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    auto_reload=False,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {
+    "ago": wording.ago,
+    "counted": counted,
+    "dollars": wording.dollars,
+    "duration": wording.duration,
+    "figure": "{:,}".format,
+    "initials": wording.initials,
+    "label": wording.label,
+    "moment": wording.moment,
+    "one_line": one_line,
+    "percent": percent,
+    "shown": shown,
+    "who": wording.who,
+}
+_TEMPLATES.globals |= {
+    "describe_event": wording.describe_event,
+    "excerpt": highlights.excerpt,
+    "history_holds": HISTORY_HOLDS,
+    "is_blind": queue.is_blind,
+    "marked": highlights.marked,
+    "min_password_length": MIN_LENGTH,
+    "page_size": PAGE_SIZE,
+    "shows_reason": queue.shows_reason,
+    "undo_seconds": int(UNDO_WINDOW.total_seconds()),
+}
+
+
+def render(visit: Visit, template: str, *, status: int = 200, **values: object) -> HTMLResponse:
+    toast = waiting_toast(visit)
+    url = visit.request.url
+
+    def link(path: str = url.path, **changes: object) -> str:
+        """To a page with this one's query. A change to None drops that part."""
+        query = {**visit.request.query_params, "page": None, "id": None, **changes}
+        kept = urlencode({name: value for name, value in query.items() if value})
+        return f"{path}?{kept}" if kept else path
+
+    here = link(page=visit.query("page"), id=visit.query("id"))
+    shared = {"visit": visit, "toast": toast, "link": link, "here": here, "policy": visit.runtime.policy}
+    frame = _member_frame(visit) if isinstance(visit, MemberVisit) else {"account": None}
+    response = HTMLResponse(_TEMPLATES.get_template(template).render(shared | frame | values), status)
+    if toast:
+        response.delete_cookie(TOAST_COOKIE)
+    return response
+
+
+def render_error(status: int, title: str, problem: str) -> HTMLResponse:
+    """It asks the database nothing, since that may be what failed."""
+    return HTMLResponse(_TEMPLATES.get_template("error.html").render(title=title, problem=problem), status)
+
+
+def redirect(visit: Visit, path: str, toast: Toast | None = None) -> RedirectResponse:
+    response = RedirectResponse(path, 303)
+    if toast:
+        leave_toast(visit, response, toast)
+    return response
+
+
+def offset_of(visit: Visit) -> int:
+    return (visit.page - 1) * PAGE_SIZE
+
+
+def _member_frame(visit: MemberVisit) -> dict[str, object]:
+    waiting = queue.waiting(visit.runtime)
+    return {
+        "account": visit.account,
+        "is_reviewer": visit.account.role.includes(Role.REVIEWER),
+        "is_admin": visit.account.role is Role.ADMIN,
+        "waiting": waiting,
+        "now": waiting.as_of,
+    }

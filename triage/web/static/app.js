@@ -1,0 +1,155 @@
+// Every page works without this script. It adds the keys, live progress and local times.
+"use strict";
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const BACKGROUND = { "X-Background": "1" };
+
+function useKeys() {
+  const isOn = () => localStorage.getItem("shortcuts") !== "off";
+  const announce = () => {
+    document.body.classList.toggle("no-keys", !isOn());
+    for (const target of all("[data-key]")) target.ariaKeyShortcuts = isOn() ? target.dataset.key : null;
+  };
+  for (const box of all("[data-shortcuts]")) {
+    box.checked = isOn();
+    box.addEventListener("change", () => {
+      localStorage.setItem("shortcuts", box.checked ? "on" : "off");
+      announce();
+    });
+  }
+  announce();
+  addEventListener("keydown", (event) => {
+    const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+    // A held key must not decide a run of messages that nobody has read.
+    if (!isOn() || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    const target = all("[data-key]").find((each) => each.dataset.key === event.key.toLowerCase());
+    if (!target) return;
+    event.preventDefault();
+    target.click();
+  });
+}
+
+function submitOnce() {
+  let sentAt = -Infinity;
+  addEventListener("pageshow", () => (sentAt = -Infinity));
+  addEventListener("submit", (event) => {
+    if (event.defaultPrevented || event.target.method !== "post") return;
+    const question = event.submitter?.dataset.confirm;
+    if (event.timeStamp - sentAt < 5000 || (question && !confirm(question))) event.preventDefault();
+    else sentAt = event.timeStamp;
+  });
+}
+
+function runToast(toast) {
+  toast.querySelector("[data-closes]").addEventListener("click", () => toast.remove());
+  // Screen readers announce a change to a live region, not what it held when the page loaded.
+  const text = toast.querySelector("p");
+  setTimeout(() => text.replaceWith(text.cloneNode(true)), 150);
+  // The server's window opened before this page loaded, so the button goes a little early.
+  const expiring = toast.matches(".is-problem") ? toast.querySelector("form") : toast;
+  setTimeout(() => expiring?.remove(), (toast.dataset.seconds - 1) * 1000);
+}
+
+function applyFilters(form) {
+  // Arrow keys change a closed list at each press; those users apply it with the button.
+  let byKeyboard = false;
+  form.addEventListener("keydown", () => (byKeyboard = true));
+  form.addEventListener("pointerdown", () => (byKeyboard = false));
+  form.addEventListener("change", (event) => {
+    if (!byKeyboard && event.target.type !== "search") form.requestSubmit();
+  });
+}
+
+function selectInBulk(form) {
+  const everything = form.querySelector("[data-selects-all]");
+  const boxes = all("[name=item]:enabled", form);
+  const show = () => {
+    const count = boxes.filter((box) => box.checked).length;
+    form.querySelector("[data-selected]").textContent = count ? `${count} selected` : "Select all";
+    everything.checked = count > 0 && count === boxes.length;
+    everything.indeterminate = count > 0 && count < boxes.length;
+    for (const control of all("[data-needs-selection]", form)) control.disabled = !count;
+  };
+  form.addEventListener("change", (event) => {
+    if (event.target === everything) for (const box of boxes) box.checked = everything.checked;
+    show();
+  });
+  // Enter would press the first button, which approves.
+  form.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.target.type === "checkbox") event.preventDefault();
+  });
+  show();
+}
+
+function sendWithProgress(form) {
+  const [input, bar, problem, button] = ["[type=file]", "progress", "[data-problem]", "button"].map((part) =>
+    form.querySelector(part),
+  );
+  const fail = (text) => {
+    problem.textContent = text;
+    bar.hidden = true;
+    button.disabled = false;
+  };
+  input.addEventListener("change", () => {
+    form.querySelector("[data-file-name]").textContent = input.files[0]?.name ?? "Choose an export";
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (input.files[0].size > form.dataset.upload * 2 ** 20) {
+      return fail(`That is more than the limit of ${form.dataset.upload} MB. Split the file.`);
+    }
+    const request = new XMLHttpRequest();
+    request.open("POST", form.action);
+    request.responseType = "json";
+    request.setRequestHeader("X-Background", "1");
+    request.upload.onprogress = (sent) => (bar.value = sent.loaded / sent.total);
+    request.onerror = () => fail("The connection was lost. Try again.");
+    request.onload = () => {
+      if (request.status === 200) location.assign(request.responseURL);
+      else fail(request.response?.detail ?? `The server refused it (${request.status}).`);
+    };
+    problem.textContent = "";
+    bar.hidden = false;
+    button.disabled = true;
+    request.send(new FormData(form));
+  });
+}
+
+function showLocalTimes(root) {
+  const format = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+  for (const time of all("time", root)) {
+    time["relative" in time.dataset ? "title" : "textContent"] = format.format(new Date(time.dateTime));
+  }
+}
+
+function keepFresh(part) {
+  const isInUse = () =>
+    part.contains(document.activeElement) ||
+    !getSelection().isCollapsed ||
+    all("textarea", part).some((box) => box.value !== box.defaultValue);
+  setTimeout(async () => {
+    const isDue = !document.hidden && !isInUse();
+    const response = isDue && (await fetch(location.href, { headers: BACKGROUND }).catch(() => null));
+    if (!response?.ok) return keepFresh(part);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const fresh = page.getElementById(part.id);
+    if (!fresh) return location.reload();
+    if (isInUse()) return keepFresh(part);
+    all("details", part).forEach((old, index) => all("details", fresh)[index]?.toggleAttribute("open", old.open));
+    showLocalTimes(fresh);
+    part.replaceWith(fresh);
+    if (fresh.dataset.live) keepFresh(fresh);
+    else document.querySelector(".side nav").replaceWith(page.querySelector(".side nav"));
+  }, part.dataset.live * 1000);
+}
+
+useKeys();
+submitOnce();
+showLocalTimes(document);
+all(".toast").forEach(runToast);
+all("[data-filters]").forEach(applyFilters);
+all("[data-bulk]").forEach(selectInBulk);
+all("[data-upload]").forEach(sendWithProgress);
+all("[data-live]").forEach(keepFresh);
+const current = document.querySelector(".side nav [aria-current]");
+if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 3;
