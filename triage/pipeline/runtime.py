@@ -13,11 +13,10 @@ from triage.core.policy_file import load_policy
 from triage.core.replies import Drafter
 from triage.pipeline import mail_accounts, wiring
 from triage.pipeline.logs import log
-from triage.pipeline.quality.lessons import learned_by
+from triage.pipeline.quality.lessons import Learned, learned_by
 from triage.pipeline.settings import Settings
 from triage.store import engines, models
 from triage.store.database import Clock, Database
-from triage.store.tables.models import ModelRow
 
 if TYPE_CHECKING:
     from triage.destinations.smtp import Mailer
@@ -46,7 +45,8 @@ class Runtime:
         self.given_classifier = classifier
         self._given_destination = destination
         self._clock = clock
-        self._version: ModelRow | None = None
+        self._learned: Learned | None = None
+        self._has_read_learned = False
 
     @cached_property
     def db(self) -> Database:
@@ -56,12 +56,9 @@ class Runtime:
     def classifier(self) -> Classifier:
         if self.given_classifier:
             return self.given_classifier
-        learned = None
         if self._can_have_learned:
-            with self.db.read() as tx:
-                learned = learned_by(tx, wiring.classifier_name(self.settings))
-        self._version = learned.version if learned else None
-        return wiring.build_classifier(self.settings, self.policy, learned)
+            self._read_learned()
+        return wiring.build_classifier(self.settings, self.policy, self._learned)
 
     @cached_property
     def drafter(self) -> Drafter:
@@ -123,15 +120,26 @@ class Runtime:
         """Building a classifier must not create a database."""
         return engines.exists(self.settings.db)
 
+    def _read_learned(self) -> None:
+        try:
+            with self.db.read() as tx:
+                self._learned = learned_by(tx, wiring.classifier_name(self.settings))
+        except StoreUnavailable:
+            # A policy edited while the database is away must not end a worker.
+            if not self._has_read_learned:
+                raise
+        self._has_read_learned = True
+
     def _version_changed(self) -> bool:
         if self.given_classifier or "classifier" not in vars(self) or not self._can_have_learned:
             return False
         try:
             with self.db.read() as tx:
-                return models.in_use(tx, wiring.classifier_name(self.settings)) != self._version
+                in_use = models.in_use(tx, wiring.classifier_name(self.settings))
         except StoreUnavailable:
             # The caller meets the same failure in its own work, and knows how to wait for it.
             return False
+        return in_use != (self._learned.version if self._learned else None)
 
     def _file_stamps(self) -> list[tuple[int, int] | None]:
         watched = (self._policy_file, self.settings.openai_api_key_file, self.settings.llm_prompt_file)

@@ -50,6 +50,9 @@ def load(path: Path) -> tuple[Classification, float] | None:
 
 def save(path: Path, answer: Classification, seconds: float) -> None:
     kept = {name: value for name, value in asdict(answer).items() if name in _KEPT}
+    if answer.suggested_action and not answer.suggested_action.isidentifier():
+        # The model's own words, which may quote the message. No policy lists them, so both are blocked.
+        kept["suggested_action"] = "unlisted"
     # A read-only home costs a second payment, not the measurement.
     with suppress(OSError):
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)

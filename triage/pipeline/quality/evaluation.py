@@ -79,7 +79,7 @@ def evaluate_trained(
 ) -> Evaluation:
     """A throwaway model learns `training` alone. Its intents are that file's, spelled as it spells them."""
     runtime = asker.runtime
-    policy = _with_intents(runtime.policy, training.spellings)
+    policy = with_intents(runtime.policy, training.spellings)
     classifier = _taught(runtime, policy, training)
     notes = [*training.notes, *file.notes, *_overlap_notes(file.cases, {case.key for case in training.cases})]
     if strangers := sum(case.label not in training.spellings for case in file.cases):
@@ -136,7 +136,7 @@ def _overlap_notes(cases: Sequence[Case], learned: set[str]) -> list[str]:
     return [f"The model was trained on {seen:,} of these rows, which flatters it."] if seen else []
 
 
-def _with_intents(policy: Policy, spellings: Mapping[str, str]) -> Policy:
+def with_intents(policy: Policy, spellings: Mapping[str, str]) -> Policy:
     """An intent that the policy has keeps its outcome; any other is accepted."""
     intents = {
         name: policy.enabled_intents.get(name)
