@@ -3,7 +3,7 @@
     python -m benchmarks.webhook [--rate 200] [--seconds 30] [--db URL] [--no-worker]
 
 Posts leave on a fixed schedule, answered or not, and their times count from when they were due. Like a real
-sender, this one repeats a post until it is acknowledged. Exit 1: an acknowledged one is missing, or is there twice.
+sender, this one repeats a post until it is acknowledged. Exit 1: one is missing, or is there twice.
 """
 
 import argparse
@@ -133,15 +133,10 @@ def run(server: Server, *, rate: int, seconds: int) -> bool:
     elapsed = max(answer.at for answer in answers) - began
     before = [answer for answer in answers if answer.at < killed]
     waits = statistics.quantiles([(answer.at - answer.due) * 1000 for answer in before], n=100)
-    print(
-        f"acknowledged  {len(answers):,} in {elapsed:.1f} s: {len(answers) / elapsed / rate:.2f} of the offered rate"
-    )
-    print(
-        f"before kill   {len(before):,}; answered in {waits[49]:.0f} ms (median), {waits[98]:.0f} ms (99th)"
-    )
-    print(
-        f"outage        {back - killed:.1f} s; {sum(a.status == 200 for a in answers)} retries were duplicates"
-    )
+    pace, repeats = len(answers) / elapsed / rate, sum(answer.status == 200 for answer in answers)
+    print(f"acknowledged  {len(answers):,} in {elapsed:.1f} s: {pace:.2f} of the offered rate")
+    print(f"before kill   {len(before):,}; answered in {waits[49]:.0f} ms (median), {waits[98]:.0f} ms (99%)")
+    print(f"outage        {back - killed:.1f} s; {repeats} retries were duplicates")
     print(f"stored        {len(kept):,}; missing {missing}, doubled {doubled}")
     print(f"outcomes      {dict(Counter(message['outcome'] for message in kept))}")
     return not (missing or doubled)

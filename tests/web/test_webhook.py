@@ -5,11 +5,12 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import sqlalchemy as sa
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from tests.support.inbound import SECRET, signed, state_of, stored
-from triage.core.errors import ConfigError, StoreUnavailable
+from triage.core.errors import ConfigError
 from triage.pipeline.inbound import rate_limit
 from triage.pipeline.inbound.checks import checks
 from triage.pipeline.inbound.chores import chores
@@ -243,17 +244,19 @@ def test_only_a_sources_own_signed_posts_use_up_its_rate(serve, monkeypatch):
     assert client.post("/webhook", **signed(LEAD | {"id": 2})).status_code == 202
 
 
-def test_a_database_that_is_down_is_a_503_and_the_retry_is_new(serve, monkeypatch):
+def test_a_database_that_cannot_be_written_is_a_503_and_the_retry_is_new(serve):
     pipeline, client = serve()
 
-    def down(*_):
-        raise StoreUnavailable("The database /srv/triage.db cannot be used.")
+    def read_only(connection, *_):
+        connection.execute("PRAGMA query_only = ON")
 
-    with monkeypatch.context() as patch:
-        patch.setattr(pipeline.db.engine.dialect, "do_commit", down)
-        answer = client.post("/webhook", **signed(LEAD))
+    sa.event.listen(pipeline.db.engine, "checkout", read_only)
+    answer = client.post("/webhook", **signed(LEAD))
+    sa.event.remove(pipeline.db.engine, "checkout", read_only)
+    pipeline.db.engine.dispose()
 
-    assert (answer.status_code, answer.headers["Retry-After"], "/srv" in answer.text) == (503, "30", False)
+    assert (answer.status_code, answer.headers["Retry-After"]) == (503, "30")
+    assert "triage.db" not in answer.text
     assert client.post("/webhook", **signed(LEAD)).status_code == 202
 
 

@@ -64,7 +64,7 @@ class ImapAccount:
             raise TemporaryFailure(
                 "The IMAP server broke off, or refused a command.",
                 error_class="connection_lost",
-                next_step="It will be tried again. If it lasts, check that IMAP is turned on for the account.",
+                next_step="It will be tried again. If it lasts, check that the account may use IMAP.",
             ) from None
         finally:
             with suppress(OSError):

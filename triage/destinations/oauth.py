@@ -22,7 +22,7 @@ _RENEW_EARLY_SECONDS = 120
 _UNSTATED_LIFE_SECONDS = 600
 _CHECK_CLIENT = "Check TRIAGE_OAUTH_CLIENT_ID, and whether TRIAGE_OAUTH_CLIENT_SECRET has expired."
 _NEXT_STEP_AFTER = {
-    "invalid_grant": "Sign in again, and put the new refresh token in TRIAGE_OAUTH_REFRESH_TOKEN or its file.",
+    "invalid_grant": "Sign in again, and put the new token in TRIAGE_OAUTH_REFRESH_TOKEN or its file.",
     "invalid_client": _CHECK_CLIENT,
     "unauthorized_client": _CHECK_CLIENT,
     "invalid_scope": "Check TRIAGE_OAUTH_SCOPE, and that the account has consented to it.",
