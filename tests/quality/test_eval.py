@@ -11,12 +11,13 @@ ROWS = [("Please quote forty chairs", "sales"), ("My invoice is wrong again", "B
 
 
 def test_eval_reports_its_figures_and_leaves_nothing_behind(triage, labelled, llm):
-    figures = triage("eval", labelled([*ROWS, ("Nobody labelled this", "")]), "--json").json
+    figures = triage("eval", labelled([*ROWS, ("Nobody labelled this", ""), ("", "spam")]), "--json").json
 
     assert [figures[name] for name in ("count", "accuracy", "auto_rate", "auto_error")] == [2, 0.5, 1, 0.5]
     assert figures["ece"] == pytest.approx(0.45)
     assert figures["per_intent"]["billing"]["recall"] == 0
     assert "left out 1 row with no intent" in figures["notes"][0]
+    assert "left out 1 row with no text" in figures["notes"][1]
     assert list(Path().iterdir()) == []
 
 

@@ -66,7 +66,12 @@ def stated_urgency(message: Message) -> Urgency | None:
 
 def _stated(message: Message, headers: tuple[str, ...]) -> str:
     return next(
-        (fold(value).strip() for header, value in message.extra.items() if bare(header) in headers), ""
+        (
+            fold(value).strip().rstrip(".")
+            for header, value in message.extra.items()
+            if bare(header) in headers
+        ),
+        "",
     )
 
 

@@ -1,6 +1,7 @@
 """Labelled messages, from a user's files or from people's decisions."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -51,17 +52,22 @@ class LabelledFile:
 
 def read_file(path: Path, options: ReadOptions, policy: Policy) -> LabelledFile:
     """Texts are masked as they would be at intake. `Vendor Pitch` is the intent `vendor_pitch`."""
-    file, unlabelled = LabelledFile(shown_name(path)), []
-    for message, written in read_labelled(path, options, on_unlabelled=lambda: unlabelled.append(1)):
+    file, left_out = LabelledFile(shown_name(path)), Counter[str]()
+    for message, written in read_labelled(path, options, on_unlabelled=lambda: left_out.update(["intent"])):
+        if not (message.subject or message.text):
+            left_out["text"] += 1
+            continue
         label = _intent_name(written)
         file.spellings.setdefault(label, one_line(written, _MAX_LABEL_LENGTH))
         masked = mask_message(message, policy.privacy.mask)
         language, urgency = stated_language(message), stated_urgency(message)
         file.cases.append(Case(message=masked, label=label, language=language, urgency=urgency))
     if not file.cases:
-        raise UnreadableFile(f"{file.name} has no labelled rows.", next_step="Fill in its intent column.")
-    if unlabelled:
-        file.notes.append(f"{file.name}: left out {counted(len(unlabelled), 'row')} with no intent.")
+        raise UnreadableFile(
+            f"{file.name} has no row with both a message and an intent.", next_step="Fill in both."
+        )
+    for part, count in left_out.items():
+        file.notes.append(f"{file.name}: left out {counted(count, 'row')} with no {part}.")
     if {case.urgency for case in file.cases} == {Urgency.HIGH, None}:
         # Only the urgent rows were marked.
         file.cases = [replace(case, urgency=case.urgency or Urgency.NORMAL) for case in file.cases]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -143,9 +144,10 @@ def with_intents(policy: Policy, spellings: Mapping[str, str]) -> Policy:
         or Intent(description=written.replace("_", " "), outcome="accepted")
         for name, written in spellings.items()
     }
-    sections = {name: getattr(policy, name) for name in Policy.model_fields}
+    sections: dict[str, Any] = {name: getattr(policy, name) for name in Policy.model_fields}
+    sections["intents"] = intents
     # Not validated, since a file may name an intent `3` or `退款`.
-    return Policy.model_construct(**sections | {"intents": intents})
+    return Policy.model_construct(**sections)
 
 
 def _taught(runtime: Runtime, policy: Policy, training: LabelledFile) -> Classifier:

@@ -24,6 +24,7 @@ from triage.pipeline.runtime import Runtime
 from triage.pipeline.screening import screen
 from triage.store import actions, labels
 from triage.store.messages import MessageFilter
+from triage.store.tables.events import EventRow
 from triage.store.tables.messages import MessageRow
 from triage.store.transaction import Transaction
 
@@ -90,19 +91,21 @@ def _pages(runtime: Runtime, wanted: MessageFilter) -> Iterator[list[_Past]]:
         with runtime.db.read() as tx:
             decisions = labels.automatic_decisions(tx, [row.id for row in rows if row.by_person])
             cases = stored_cases(tx, rows, fingerprint)
-            found = []
-            for row, case in zip(rows, cases, strict=True):
-                message, first = storable(case.message, runtime), decisions.get(row.id)
-                before = {"outcome": row.outcome, "intent": row.intent, "rule": row.rule}
-                if first:
-                    outcome = Outcome(first.details["outcome"])
-                    before = {"outcome": outcome, "intent": first.details.get("intent"), "rule": first.rule}
-                case = replace(case, message=message)
-                before["actions"] = _actions_taken(tx, row)
-                found.append(
-                    _Past(row=row, case=case, before=before, without_model=_unasked(runtime, row, case))
-                )
+            found = [
+                _past(tx, runtime, row, case, decisions.get(row.id))
+                for row, case in zip(rows, cases, strict=True)
+            ]
         yield found
+
+
+def _past(tx: Transaction, runtime: Runtime, row: MessageRow, case: Case, replaced: EventRow | None) -> _Past:
+    before: dict[str, Any] = {"outcome": row.outcome, "intent": row.intent, "rule": row.rule}
+    if replaced:
+        outcome, intent = Outcome(replaced.details["outcome"]), replaced.details.get("intent")
+        before = {"outcome": outcome, "intent": intent, "rule": replaced.rule}
+    before["actions"] = _actions_taken(tx, row)
+    case = replace(case, message=storable(case.message, runtime))
+    return _Past(row=row, case=case, before=before, without_model=_unasked(runtime, row, case))
 
 
 def _unasked(runtime: Runtime, row: MessageRow, case: Case) -> Decision | None:
@@ -120,7 +123,8 @@ def _unasked(runtime: Runtime, row: MessageRow, case: Case) -> Decision | None:
 
 def _actions_taken(tx: Transaction, row: MessageRow) -> list[str] | None:
     """None where the policy's intents alone did not settle them."""
-    if row.by_person or row.is_old:
+    decision = Decision(outcome=row.outcome, rule=row.rule, reason=row.reason)
+    if row.is_old or not acts_on_intent(decision):
         return None
     taken = [each for each in actions.of_message(tx, row.id) if each.intent and each.intent == row.intent]
     return sorted(
@@ -138,7 +142,7 @@ def _after(runtime: Runtime, decision: Decision, intent: str | None) -> dict[str
 def _change(past: _Past, now: dict[str, Any], policy: Policy) -> Change | None:
     before, label, outcome = past.before, past.case.label, now["outcome"]
     was_same = outcome is before["outcome"]
-    is_by_intent = outcome in (Outcome.ACCEPTED, Outcome.DISMISSED)
+    is_by_intent = outcome is not Outcome.REVIEW and now["intent"] is not None
     if was_same and (not is_by_intent or now["intent"] == before["intent"]):
         return Change.ACTIONS if before["actions"] not in (None, now["actions"]) else None
     if outcome in _TURNED_AWAY and not was_same and past.row.outcome is Outcome.ACCEPTED:
