@@ -298,6 +298,17 @@ def test_an_outage_needs_no_operator(connect):
     assert (state.error_class, state.needs_operator) == ("unreachable", False)
 
 
+def test_a_fault_of_ours_shows_too_and_loses_no_mail(connect, account, monkeypatch):
+    pipeline = connect()
+    account.deliver(numbered_mail(1))
+    with monkeypatch.context() as patch:
+        patch.setattr(mailbox, "receive", lambda *args, **options: int("buyer@client1.example"))
+        poll_mailbox(pipeline.runtime)
+
+    assert state_of(pipeline, "imap").problem == "An unexpected ValueError was raised."
+    assert poll(pipeline) == (1, 0)
+
+
 def test_a_missing_folder_does_not_stop_the_others(connect, account):
     account.deliver(numbered_mail(1))
 

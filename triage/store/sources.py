@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import sqlalchemy as sa
+
 from triage.store.tables.sources import SourceRow, sources
 from triage.store.transaction import Transaction
 
 _ALL = sources.select()
+_UPDATE = sources.update().where(sources.c.name == sa.bindparam("source"))
 WORKING: dict[str, Any] = {
     "failing_since": None,
     "error_class": None,
@@ -25,5 +28,6 @@ def watch(tx: Transaction, name: str) -> None:
 
 
 def change(tx: Transaction, name: str, **values: Any) -> None:
-    insert = tx.upsert(sources).values(name=name, watched_since=tx.now, **values)
-    tx.execute(insert.on_conflict_do_update(index_elements=["name"], set_=values))
+    if tx.execute(_UPDATE, {"source": name, **values}).rowcount == 0:
+        watch(tx, name)
+        tx.execute(_UPDATE, {"source": name, **values})

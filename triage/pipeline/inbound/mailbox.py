@@ -5,14 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from triage.core.errors import ConfigError, ServiceError, ServiceRefused, TriageError
+from triage.core.errors import (
+    ConfigError,
+    ServiceError,
+    ServiceRefused,
+    StoreUnavailable,
+    TemporaryFailure,
+    TriageError,
+)
 from triage.core.message import Message, Outcome, digest
 from triage.intake.imap_folder import BATCH_MAILS, ImapFolder, Withheld
 from triage.intake.options import ReadOptions
 from triage.pipeline.imports import count_into_import, end_import
 from triage.pipeline.inbound.sources import MAILBOX, record_failure, record_success
 from triage.pipeline.ingest import receive
-from triage.pipeline.logs import log, log_on_commit
+from triage.pipeline.logs import log, log_on_commit, where_raised
 from triage.pipeline.mail_accounts import build_imap_account
 from triage.pipeline.runtime import Runtime
 from triage.store import cursors, messages, sources
@@ -23,6 +30,7 @@ from triage.store.transaction import Transaction
 
 PASS_OVER_AFTER = timedelta(minutes=5)
 """How long one mail that the server cannot hand over may hold up those behind it."""
+_OF_ONE_FOLDER = ("no_folder", "fetch_failed", "internal_error")
 
 
 @dataclass(kw_only=True, slots=True)
@@ -52,14 +60,12 @@ def poll_mailbox(runtime: Runtime, *, rescan: bool = False) -> Poll:
             _read_folder(runtime, name, poll, rescan=rescan)
         except _Overtaken:
             continue
-        except ConfigError as error:
-            poll.failure = ServiceRefused(
-                error.problem, error_class="configuration", next_step=error.next_step
-            )
-            break
-        except ServiceError as error:
-            poll.failure = poll.failure or error
-            if error.error_class not in ("no_folder", "fetch_failed"):
+        except StoreUnavailable:
+            raise
+        except Exception as error:
+            failure = _as_failure(error)
+            poll.failure = poll.failure or failure
+            if failure.error_class not in _OF_ONE_FOLDER:
                 break
     with runtime.db.write() as tx:
         if poll.failure:
@@ -69,6 +75,17 @@ def poll_mailbox(runtime: Runtime, *, rescan: bool = False) -> Poll:
     if poll.read:
         log.info("mailbox_read", external_service=MAILBOX, read=poll.read, duplicates=poll.duplicates)
     return poll
+
+
+def _as_failure(error: Exception) -> ServiceError:
+    if isinstance(error, ServiceError):
+        return error
+    if isinstance(error, ConfigError):
+        return ServiceRefused(error.problem, error_class="configuration", next_step=error.next_step)
+    problem = f"An unexpected {type(error).__name__} was raised."
+    log.error("unexpected_error", external_service=MAILBOX, error=problem, traceback=where_raised(error))
+    next_step = "If it repeats, report it with the traceback from the log."
+    return TemporaryFailure(problem, error_class="internal_error", next_step=next_step)
 
 
 def _read_folder(runtime: Runtime, name: str, poll: Poll, *, rescan: bool) -> None:
