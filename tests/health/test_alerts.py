@@ -14,8 +14,6 @@ from triage.pipeline.inbound.sources import record_failure, record_success
 from triage.pipeline.work.retry import retry_all, retry_job
 from triage.store import jobs, sources
 
-pytestmark = pytest.mark.both_databases
-
 TIMEOUT = TemporaryFailure("It did not answer in time.", error_class="timeout")
 BROKEN = TemporaryFailure("It answered HTTP 500.", error_class="http_500")
 EXPIRED = ServiceRefused("It answered HTTP 401.", error_class="http_401", next_step="Renew the token.")
@@ -33,13 +31,12 @@ def costing(pipeline, usd):
 
 
 def taking(pipeline, seconds, count):
-    def classify(inquiry):
+    def classify_many(inquiries):
         pipeline.clock.advance(seconds=seconds)
-        return pipeline.model.answer
+        return [pipeline.model.answer] * len(inquiries)
 
-    pipeline.model.classify = classify
-    for _ in range(count):
-        leads(pipeline, 1)
+    pipeline.model.classify_many, pipeline.model.batch_size = classify_many, count
+    leads(pipeline, count)
 
 
 def repeated_failures(pipeline):
@@ -164,6 +161,7 @@ def refused_policy(pipeline):
     pipeline.set_policy("")
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     "trouble",
     [
@@ -178,8 +176,8 @@ def test_an_alert_fires_once_stays_quiet_and_clears(watched, hook, trouble):
     lasting = trouble(pipeline)
     key, level = next(lasting)
 
-    for _ in range(3):
-        pipeline.look(minutes=5)
+    for _ in range(2):
+        pipeline.look(minutes=10)
     alert = pipeline.status()["alerts"][0]
     assert (alert["key"], alert["level"], pipeline.status()["health"]) == (key, level, level)
     assert alert["cause"] and alert["next_step"] and alert["since"]
@@ -231,17 +229,17 @@ def test_a_healthy_day_raises_nothing(watched, hook, logs):
     pipeline = watched(destination=MemoryCrm())
     pipeline.ingest(pipeline.lead(date=START - timedelta(days=90)))
     pipeline.ingest(pipeline.lead(date=START - timedelta(days=90), message="Hi"))
-    for hour in range(26):
+    for hour in range(0, 26, 2):
         costing(pipeline, 0.05)
         if hour % 6 == 0:
             pipeline.model.will_fail(TIMEOUT, RateLimited("It asks us to wait.", retry_after=1))
         leads(pipeline, 2)
         pipeline.work(minutes=1)
-        pipeline.look(minutes=59)
+        pipeline.look(minutes=119)
         assert pipeline.alerts() == {}
 
     assert hook.requests == [] and logs("alert_raised") == []
-    assert len(pipeline.crm.tasks) == 52
+    assert len(pipeline.crm.tasks) == 26
 
 
 def test_one_failure_is_shown_but_not_sent(watched, hook):

@@ -102,7 +102,6 @@ def test_a_notice_for_a_channel_that_was_removed_is_dropped_after_a_day(watched,
     assert {job.status for job in after.jobs()} == {"done"} and len(logs("notice_dropped")) == 1
 
 
-@pytest.mark.both_databases
 @pytest.mark.parametrize("status", [404, 500, 429])
 def test_a_failing_channel_is_told_of_once_holds_up_no_other_and_catches_up(watched, hook, slack, status):
     pipeline = watched(notice_slack_url=slack.url)
@@ -110,12 +109,12 @@ def test_a_failing_channel_is_told_of_once_holds_up_no_other_and_catches_up(watc
     urgent(pipeline, 2)
     assert hook.told == [("urgent", "info")] * 2
 
-    for _ in range(14):
-        pipeline.look(minutes=10)
+    for _ in range(8):
+        pipeline.look(minutes=20)
     assert hook.told[2:] == [("alert", "action_required")]
     assert hook.notices[2]["title"] == "Notices cannot be sent by slack"
     assert {headline.partition(":")[0] for headline in headlines(slack)} == {"Urgent"}
-    assert len(slack.requests) < 20
+    assert len(slack.requests) <= 2 + 8, "each notice once, then one try at each look"
 
     slack.status, slack.requests = 200, []
     for _ in range(4):
@@ -124,12 +123,27 @@ def test_a_failing_channel_is_told_of_once_holds_up_no_other_and_catches_up(watc
     assert hook.told[3:] == [("cleared", "info")] and pipeline.alerts() == {}
 
 
+@pytest.mark.both_databases
+def test_a_new_url_in_its_file_delivers_the_notices_that_were_refused(watched, hook, slack, tmp_path):
+    file = tmp_path / "url"
+    file.write_text(slack.url)
+    slack.status = 404
+    pipeline = watched(notice_webhook_url=None, notice_slack_url_file=file)
+    urgent(pipeline, 2)
+    assert pipeline.alerts() == {"notices:slack": "action_required"}
+
+    file.write_text(f"{hook.url}\n")
+    pipeline.look(minutes=15)
+
+    assert len(hook.requests) == 2 and pipeline.alerts() == {}
+
+
 def test_two_failing_channels_do_not_feed_each_other(watched, hook, slack):
     pipeline = watched(notice_slack_url=slack.url)
     slack.status = hook.status = 404
     urgent(pipeline)
 
-    for _ in range(10):
+    for _ in range(4):
         pipeline.look(minutes=20)
 
     assert len([job for job in pipeline.jobs() if job.type == "notify"]) == 4

@@ -55,21 +55,25 @@ def queue(
     jobs.enqueue(tx, *new)
 
 
+def address_of(settings: Settings, channel: str) -> str | None:
+    return settings.notice_email if channel == EMAIL else settings.secret(f"notice_{channel}_url")()
+
+
 def build_sender(runtime: Runtime, channel: str) -> NoticeSender:
     settings = runtime.settings
+    address = address_of(settings, channel)
     if channel == SLACK:
         from triage.destinations.slack import SlackNotices
 
-        url = settings.secret("notice_slack_url")()
-        return SlackNotices(url, setting="TRIAGE_NOTICE_SLACK_URL", timeout=settings.write_timeout)
+        return SlackNotices(address, setting="TRIAGE_NOTICE_SLACK_URL", timeout=settings.write_timeout)
     if channel == EMAIL:
         from triage.destinations.mail_notices import MailNotices
 
-        return MailNotices(runtime.mailer, settings.notice_email or "", setting="TRIAGE_NOTICE_EMAIL")
+        return MailNotices(runtime.mailer, address or "", setting="TRIAGE_NOTICE_EMAIL")
     from triage.destinations.webhook_notices import WebhookNotices
 
     return WebhookNotices(
-        settings.secret("notice_webhook_url")(),
+        address,
         settings.secret("notice_webhook_secret"),
         setting="TRIAGE_NOTICE_WEBHOOK_URL",
         secret_setting="TRIAGE_NOTICE_WEBHOOK_SECRET",

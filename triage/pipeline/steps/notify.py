@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from triage.core.errors import (
     ConfigError,
@@ -13,11 +14,12 @@ from triage.core.errors import (
     TemporaryFailure,
     UnclearResult,
 )
-from triage.core.notices import Notice, NoticeKind
+from triage.core.notices import Notice, NoticeKind, NoticeSender
 from triage.pipeline.health import channels
 from triage.pipeline.health.notice_text import compose
 from triage.pipeline.job_types import NOTIFY
 from triage.pipeline.logs import log_on_commit
+from triage.pipeline.runtime import Runtime
 from triage.pipeline.steps.base import Lease, Postponed, Step
 from triage.store import notices, services
 from triage.store.tables.jobs import JobRow
@@ -42,6 +44,10 @@ class Notify(Step[Sending, None]):
     service = NOTIFY
     failures_may_have_written = False
 
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self._senders: dict[tuple[str, str | None], NoticeSender] = {}
+
     @property
     def external_service(self) -> str:
         return "notices"
@@ -49,23 +55,24 @@ class Notify(Step[Sending, None]):
     def load(self, tx: Transaction, job: JobRow) -> Sending | None:
         payload = json.loads(job.payload)
         channel, is_stale = payload["channel"], tx.now - job.created_at > STALE
-        if channel not in channels.chosen(self.runtime.settings):
-            if not is_stale:
-                raise Postponed(
-                    f"This worker has no settings for notices by {channel}.",
-                    until=tx.now + ASK_AGAIN,
-                    next_step="Give all workers the same notice settings, or it is dropped in a day.",
-                )
-        # Only sending tells whether a failing channel works again, and an open alert is never old news.
-        elif not is_stale or payload["kind"] == NoticeKind.ALERT or _is_failing(tx, channel):
-            notice = compose(tx, self.runtime, job, payload)
-            return notice and Sending(channel=channel, notice=notice, queued_at=job.created_at, now=tx.now)
-        log_on_commit(tx, "warning", "notice_dropped", job_id=job.id, reason="It is more than a day old.")
+        is_chosen = channel in channels.chosen(self.runtime.settings)
+        # An open alert is never old news, and only sending tells whether a failing channel works again.
+        if is_stale and not (is_chosen and (payload["kind"] == NoticeKind.ALERT or _is_failing(tx, channel))):
+            log_on_commit(tx, "warning", "notice_dropped", job_id=job.id, reason="It is more than a day old.")
+            return None
+        if not is_chosen:
+            raise Postponed(
+                f"This worker has no settings for notices by {channel}.",
+                until=tx.now + ASK_AGAIN,
+                next_step="Give all workers the same notice settings, or it is dropped in a day.",
+            )
+        if notice := compose(tx, self.runtime, job, payload):
+            return Sending(channel=channel, notice=notice, queued_at=job.created_at, now=tx.now)
         return None
 
     def call(self, plan: Sending, lease: Lease) -> None:
         try:
-            channels.build_sender(self.runtime, plan.channel).send(plan.notice)
+            self._sender(plan.channel).send(plan.notice)
         except ConfigError as error:
             raise PermanentFailure(
                 error.problem, error_class="configuration", next_step=error.next_step
@@ -86,7 +93,7 @@ class Notify(Step[Sending, None]):
         name = channels.name_of(plan.channel)
         services.change(tx, name, last_success_at=tx.now, error_class=None, problem=None, next_step=None)
         notices.revive(tx, name)
-        sent = {"channel": plan.channel, "kind": plan.notice.kind}
+        sent: dict[str, Any] = {"channel": plan.channel, "kind": plan.notice.kind}
         tx.record("notice_sent", actor="worker", message_id=job.message_id, job_id=job.id, **sent)
 
     def give_up(self, tx: Transaction, job: JobRow, error: ServiceError) -> None:
@@ -96,6 +103,13 @@ class Notify(Step[Sending, None]):
             services.change(
                 tx, job.lane, error_class=error.error_class, problem=error.problem, next_step=next_step
             )
+
+    def _sender(self, channel: str) -> NoticeSender:
+        """Kept for as long as the address is the same, so a rotated URL needs no restart."""
+        key = (channel, channels.address_of(self.runtime.settings, channel))
+        if key not in self._senders:
+            self._senders[key] = channels.build_sender(self.runtime, channel)
+        return self._senders[key]
 
 
 def _is_failing(tx: Transaction, channel: str) -> bool:
