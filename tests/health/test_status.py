@@ -102,6 +102,19 @@ def test_success_counts_retries_but_not_a_failure_that_a_person_made_moot(watche
     }
 
 
+@pytest.mark.parametrize("answer", [200, 404, 500])
+def test_notices_do_not_count_in_the_success_rate(watched, hook, answer):
+    pipeline = watched()
+    hook.status = answer
+    pipeline.model.will_answer(urgency="high")
+    pipeline.process()
+    hook.status = 200
+    pipeline.work(minutes=1)
+
+    assert hook.requests
+    assert pipeline.status()["metrics"]["finished_jobs"] == {"first_try": 1, "after_retry": 0, "failed": 0}
+
+
 def test_spend_is_told_by_day(watched):
     pipeline = watched()
     pipeline.model.will_answer(usage=Usage(input_tokens=100, output_tokens=10, cost_usd=0.25))

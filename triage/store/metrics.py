@@ -1,5 +1,6 @@
 """Counts and durations for the figures. Each query reads an index or a bounded number of rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -9,7 +10,7 @@ from triage.core.jobs import GIVEN_UP, JobStatus
 from triage.core.message import Outcome
 from triage.store.tables.alerts import JOB_HAS_FAILED
 from triage.store.tables.events import events
-from triage.store.tables.jobs import jobs
+from triage.store.tables.jobs import JOB_HAS_LANE, jobs
 from triage.store.tables.messages import messages
 from triage.store.transaction import Transaction
 
@@ -59,26 +60,34 @@ def seconds_to_resolve(tx: Transaction, since: datetime, *, reviewed: bool) -> l
     return [(decided - stored).total_seconds() for stored, decided in latest]
 
 
-def seconds_to_recover(tx: Transaction, since: datetime) -> list[float]:
-    query = sa.select(events.c.details["seconds"].as_float()).where(_happened("job_recovered", since))
+def seconds_to_recover(tx: Transaction, since: datetime, *, but_not: str) -> list[float]:
+    """Here and below, `but_not` is a type of job to leave out."""
+    query = sa.select(events.c.details["seconds"].as_float()).where(
+        _happened("job_recovered", since, but_not)
+    )
     return list(tx.execute(query.order_by(events.c.at.desc()).limit(SAMPLE)).scalars())
 
 
-def count_done_at_first_try(tx: Transaction, since: datetime) -> int:
+def count_done_at_first_try(tx: Transaction, since: datetime, *, but_not_lanes: Collection[str]) -> int:
+    """Three counts by index, where one count with every condition would read each job's row."""
     done = (jobs.c.status == JobStatus.DONE, jobs.c.run_after >= since)
-    return tx.count(jobs, *done) - tx.count(jobs, *done, JOB_HAS_FAILED)
+    untroubled = sa.case((sa.and_(*done, jobs.c.first_failed_at.is_(None)), 1))
+    left_out = sa.select(sa.func.count(untroubled)).where(JOB_HAS_LANE, jobs.c.lane.in_(but_not_lanes))
+    return (
+        tx.count(jobs, *done) - tx.count(jobs, *done, JOB_HAS_FAILED) - int(tx.execute(left_out).scalar_one())
+    )
 
 
-def count_recovered(tx: Transaction, since: datetime) -> int:
-    return tx.count(events, _happened("job_recovered", since))
+def count_recovered(tx: Transaction, since: datetime, *, but_not: str) -> int:
+    return tx.count(events, _happened("job_recovered", since, but_not))
 
 
-def count_given_up(tx: Transaction, since: datetime) -> int:
+def count_given_up(tx: Transaction, since: datetime, *, but_not: str) -> int:
     """Jobs that failed for good and never succeeded later, whether or not anyone still needs them."""
-    recovered = sa.select(events.c.job_id).where(_happened("job_recovered", since))
+    recovered = sa.select(events.c.job_id).where(_happened("job_recovered", since, but_not))
     query = sa.select(sa.func.count(events.c.job_id.distinct())).where(
-        _happened("job_error", since),
         detail("status").in_([status.value for status in GIVEN_UP]),
+        _happened("job_error", since, but_not),
         events.c.job_id.not_in(recovered),
     )
     return int(tx.execute(query).scalar_one())
@@ -100,8 +109,8 @@ def detail(name: str) -> sa.ColumnElement[str]:
     return text
 
 
-def _happened(event: str, since: datetime) -> sa.ColumnElement[bool]:
-    return sa.and_(events.c.event == event, events.c.at >= since)
+def _happened(event: str, since: datetime, but_not: str) -> sa.ColumnElement[bool]:
+    return sa.and_(events.c.event == event, events.c.at >= since, detail("type") != but_not)
 
 
 def _day_of(tx: Transaction, moment: sa.ColumnElement[datetime]) -> sa.ColumnElement[str]:

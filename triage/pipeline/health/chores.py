@@ -62,6 +62,8 @@ def queue_digest(runtime: Runtime) -> None:
             if not notices.is_queued(tx, channels.job_key(NoticeKind.DIGEST, today, channel))
         ]
     if untold and tx.now.hour >= (runtime.settings.digest_hour or 0):
+        # It lists the open incidents, of which a worker that has just started knows none.
+        watch(runtime)
         with runtime.db.write() as tx:
             channels.queue(tx, NoticeKind.DIGEST, today, untold)
 

@@ -7,6 +7,8 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from triage.core.message import Outcome
 from triage.core.policy import Policy
+from triage.pipeline.health import channels
+from triage.pipeline.job_types import NOTIFY
 from triage.pipeline.views import View, plain
 from triage.store import metrics, spend
 from triage.store.metrics import MessageCount
@@ -37,7 +39,7 @@ def figures(tx: Transaction, policy: Policy, *, days: int) -> View:
             "automatic": _spread(metrics.seconds_to_resolve(tx, since, reviewed=False)),
             "reviewed": _spread(metrics.seconds_to_resolve(tx, since, reviewed=True)),
         },
-        "time_to_recovery": _spread(metrics.seconds_to_recover(tx, since)),
+        "time_to_recovery": _spread(metrics.seconds_to_recover(tx, since, but_not=NOTIFY)),
         "errors": _errors(tx, since),
         "llm_spend": {
             "today_usd": cost_usd[dates[-1]],
@@ -63,8 +65,11 @@ def _summary(counts: Sequence[MessageCount]) -> View:
 
 
 def _success(tx: Transaction, since: datetime) -> View:
-    first_try = metrics.count_done_at_first_try(tx, since)
-    after_retry, failed = metrics.count_recovered(tx, since), metrics.count_given_up(tx, since)
+    """Notices are left out, or telling of a failure would count as a success."""
+    lanes = [channels.name_of(channel) for channel in channels.CHANNELS]
+    first_try = metrics.count_done_at_first_try(tx, since, but_not_lanes=lanes)
+    after_retry = metrics.count_recovered(tx, since, but_not=NOTIFY)
+    failed = metrics.count_given_up(tx, since, but_not=NOTIFY)
     return {
         "finished_jobs": {"first_try": first_try, "after_retry": after_retry, "failed": failed},
         "final_success_rate": _share(first_try + after_retry, first_try + after_retry + failed),
