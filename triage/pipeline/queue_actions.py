@@ -28,11 +28,18 @@ def actions_page(
     runtime: Runtime, status: ActionStatus, *, counted: Collection[ActionStatus], limit: int, offset: int
 ) -> ActionsPage:
     with runtime.db.read() as tx:
-        found = actions.listed(tx, ActionFilter(statuses=[status]), limit=limit, offset=offset)
+        counts = {each: actions.count(tx, ActionFilter(statuses=[each])) for each in counted}
+        wanted = ActionFilter(statuses=[status])
+        if status is ActionStatus.BLOCKED:
+            # Nobody clears these, so the latest come first.
+            end = max(counts[status] - offset, 0)
+            found = actions.listed(tx, wanted, limit=min(limit, end), offset=max(end - limit, 0))[::-1]
+        else:
+            found = actions.listed(tx, wanted, limit=limit, offset=offset)
         about = search.with_ids(tx, [action.message_id for action in found])
         return ActionsPage(
             items=list(zip(found, about, strict=True)),
-            counts={each: actions.count(tx, ActionFilter(statuses=[each])) for each in counted},
+            counts=counts,
             held=actions.count(tx, HELD),
         )
 

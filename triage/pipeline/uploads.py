@@ -1,10 +1,11 @@
 """Files that came through the browser, read in the background while a page shows how far it is."""
 
+import os
 import shutil
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
@@ -114,9 +115,12 @@ class Uploads:
             nonlocal bytes_read
             bytes_read += byte_count
 
+        def without_our_folder(text: str) -> str:
+            return text.replace(f"{path.parent}{os.sep}", "")
+
         def complain(line: str) -> None:
             if len(self._problems[upload.id]) < MAX_PROBLEMS_KEPT:
-                self._problems[upload.id].append(one_line(line.replace(f"{path.parent}/", ""), 600))
+                self._problems[upload.id].append(one_line(without_our_folder(line), 600))
 
         files = FileReading(paths=[path], options=options, on_progress=advance, on_problem=complain)
 
@@ -125,7 +129,7 @@ class Uploads:
             for message in files:
                 if self._stopping.is_set():
                     return
-                yield message
+                yield replace(message, origin=without_our_folder(message.origin))
             complete = True
 
         def save(**values: object) -> None:

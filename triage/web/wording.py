@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from triage.core.classification import shown
+from triage.core.text import one_line
 from triage.pipeline.views import View
 from triage.store.tables.messages import MessageRow
 
@@ -11,7 +12,6 @@ _LABELS = {
     "retry_scheduled": "To be retried",
     "intent_needs_person": "Intent needs a person",
     "doubt": "Unclear",
-    "builtin": "Task list",
     "hubspot": "HubSpot",
     "smtp": "SMTP",
     "imap": "IMAP",
@@ -30,7 +30,7 @@ _EVENTS = {
     "task_done": "Task marked done",
 }
 _VERDICTS = {"allowed": "allowed", "needs_approval": "needs approval", "blocked": "blocked"}
-_UNITS = (("d", 86400), ("h", 3600), ("min", 60))
+_UNITS = (("days", 86400), ("h", 3600), ("min", 60))
 
 
 def label(name: str | None) -> str:
@@ -39,7 +39,7 @@ def label(name: str | None) -> str:
 
 def who(message: MessageRow) -> str:
     known = message.contact_name or message.contact_email or message.phone or "Unknown sender"
-    return "Erased" if message.erased_at else known
+    return "Erased" if message.erased_at else one_line(known, 120)
 
 
 def initials(name: str) -> str:

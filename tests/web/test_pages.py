@@ -1,0 +1,213 @@
+import csv
+import io
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from tests.web.site import Site
+from triage.core.errors import ServiceRefused, TemporaryFailure
+from triage.pipeline.health.status import status
+from triage.pipeline.privacy.erasing import erase
+from triage.pipeline.uploads import Uploads
+from triage.web import charts
+from triage.web.highlights import excerpt, marked
+
+ROWS = b"email,message\nana@a.example,Please send a quote\nrui@b.example,Please send two quotes\n"
+
+
+def upload(site, person, content, name="leads.csv", **options):
+    page = person.open("/uploads").press("Upload and triage", files={"file": (name, content)}, **options)
+    site.app.state.uploads.wait()
+    return person.open(page.path)
+
+
+def test_what_happened_to_acme_takes_one_search(site):
+    site.pipeline.process()
+    site.pipeline.model.will_answer("vendor_pitch")
+    message = site.pipeline.process(company="Acmé Ltda")
+    ana = site.person()
+
+    found = ana.open("/messages?q=acme")
+    assert (found.texts("mark"), found.texts(".row-outcome")) == (["Acmé"], ["Dismissed"])
+    page = ana.open(found.one(".row-link")["href"])
+    assert page.texts(".timeline b") == ["Received", "Classified as vendor pitch", "Dismissed"]
+
+    assert page.press("Reopen").path == f"/review?id={message['id']}"
+    assert site.decision_on(message) == ("review", "vendor_pitch", "Ana")
+
+
+def test_a_viewer_is_offered_no_button_that_changes_anything(site):
+    reply = site.waiting_reply()
+    site.pipeline.model.will_fail(ServiceRefused("The key was refused.", error_class="http_401"))
+    site.pipeline.process()
+    viewer = site.person(role="viewer")
+
+    for path in (f"/messages/{reply['message_id']}", "/messages", "/tasks", "/panel", "/policy"):
+        page = viewer.open(path)
+        assert (page.status, page.html.select("form[method=post]")) == (200, [])
+
+
+def test_an_erased_message_shows_as_erased(site):
+    message = site.unsure(email="rui@acme.example", name="Rui Prado")
+    erase(site.runtime, "rui@acme.example", by="test")
+    ana = site.person()
+
+    page = ana.open(f"/messages/{message['id']}")
+
+    assert (page.texts("#subject"), page.buttons) == (["Erased message"], [])
+    assert "Erased message" in ana.open("/messages").text
+    assert "No message matches" in ana.open("/messages?q=prado").text
+    assert "Nothing waits" in ana.open("/review").text
+
+
+@pytest.mark.both_databases
+def test_a_task_is_ticked_off_and_comes_back(site):
+    site.pipeline.set_policy('[tasks]\nowners = ["tom", "eva"]')
+    site.pipeline.process(name="Rui", subject="Quote")
+    site.pipeline.process()
+    ana = site.person()
+
+    page = ana.open("/tasks?owner=tom")
+    assert (page.texts(".row-tags"), page.texts(".row-due")) == (["tom"], ["Due in 24 h"])
+    page = page.press("Mark done: Sales: Rui – Quote")
+    assert (len(site.pipeline.tasks()), ana.open("/tasks?done=1").texts(".row-due")) == (1, ["Ana, just now"])
+    page.press("Undo")
+    assert len(site.pipeline.tasks()) == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "companies"), [("", ["Acme", "=1+1"]), ("q=acme", ["Acme"]), ("q=none", [])]
+)
+def test_a_download_holds_what_the_search_found(site, query, companies):
+    site.pipeline.process(company="Acme")
+    site.pipeline.process(company="=1+1")
+    ana = site.person()
+
+    text = ana.http.get(f"/export?format=csv&{query}").content.decode("utf-8-sig")
+    book = CalamineWorkbook.from_filelike(io.BytesIO(ana.http.get(f"/export?format=xlsx&{query}").content))
+
+    header, *rows = book.get_sheet_by_index(0).to_python()
+    assert [row[header.index("company")] for row in rows] == companies
+    assert [row["company"] for row in csv.DictReader(io.StringIO(text))] == [
+        c.replace("=", "'=") for c in companies
+    ]
+
+
+@pytest.mark.both_databases
+def test_an_upload_adds_up_and_a_second_adds_nothing(site):
+    ana = site.person()
+
+    assert "Triaging, 0 of 2" in upload(site, ana, ROWS, name="..\\..\\leads.csv").text
+    site.pipeline.work()
+    again = upload(site, ana, ROWS)
+
+    assert "Done Read 2 messages: 2 duplicates, 0 new." in again.text
+    assert site.pipeline.show(1)["origin"].startswith("leads.csv")
+    assert ana.open("/uploads").texts(".row-link") == ["leads.csv", "leads.csv"]
+
+
+@pytest.mark.parametrize("content", [b"", b"%PDF-1.7\x00\x01\x02", b"colour,size\nred,3\n"])
+def test_an_unreadable_upload_says_why(site, content):
+    page = upload(site, site.person(), content)
+
+    assert "could not be read" in page.text
+    assert "leads.csv" in page.texts(".note")[0]
+    assert "triage-upload-" not in page.text
+
+
+def test_an_upload_can_name_its_columns_and_intent(site):
+    content = b"a,b\nana@a.example,rui@b.example\n"
+
+    upload(site, site.person(), content, column_email="b", intent="billing")
+    site.pipeline.work()
+
+    assert [site.pipeline.show(1)[name] for name in ("contact_email", "intent")] == [
+        "rui@b.example",
+        "billing",
+    ]
+
+
+def test_an_upload_cut_short_by_a_restart_says_so(site):
+    ana = site.person()
+    site.app.state.uploads.close()
+    upload(site, ana, ROWS)
+    site.app.state.uploads = Uploads(site.runtime)
+
+    assert "upload the file again" in ana.open("/uploads/1").text
+
+
+def test_an_upload_over_the_limit_is_refused(make_pipeline):
+    page = Site(make_pipeline(max_upload_mb=1)).person().open("/uploads")
+
+    refused = page.press("Upload and triage", files={"file": ("big.csv", b"x" * 2**20)})
+
+    assert (refused.status, "limit of 1 MB" in refused.text) == (413, True)
+
+
+@pytest.mark.both_databases
+def test_the_panel_shows_the_figures_of_status(site):
+    site.pipeline.model.will_fail(TemporaryFailure("No answer.", error_class="timeout"))
+    site.pipeline.process()
+    site.pipeline.work(minutes=1)
+    site.pipeline.process(email="broken")
+    site.unsure()
+    site.unsure()
+
+    page = site.person().open("/panel")
+
+    funnel = dict(
+        zip(
+            page.texts("[aria-label=Funnel] .clip"),
+            map(int, page.texts("[aria-label=Funnel] b")),
+            strict=True,
+        )
+    )
+    assert sorted(funnel.values()) == sorted(status(site.runtime)["metrics"]["funnel"].values())
+    assert funnel.pop("Received") == sum(funnel.values()) == 4
+    assert page.texts(".tile b")[:3] == ["100%", "50%", "$0.00"]
+    assert "timeout 1 100%" in page.text
+    assert "2026-03-02, in review: 2" in page.texts("rect title")
+
+
+def test_a_paused_service_shows_its_next_step_and_is_retried(site):
+    refusal = ServiceRefused("The key was refused.", error_class="http_401", next_step="Set a new key.")
+    site.pipeline.model.will_fail(refusal)
+    message = site.pipeline.process()
+
+    page = site.person(role="admin").open("/panel")
+
+    assert (page.texts("#health"), "Set a new key." in page.text) == (["Something needs you"], True)
+    assert page.press("Retry").toast == "1 job will run again."
+    site.pipeline.work()
+    assert site.decision_on(message)[0] == "accepted"
+
+
+def test_the_policy_page_follows_the_file(site):
+    ana = site.person()
+
+    site.pipeline.set_policy('[intents.press]\ndescription = "A journalist."')
+
+    assert "A journalist." in ana.open("/policy").texts("td")
+    assert site.runtime.policy.version in ana.open("/policy").texts("code")
+
+
+def test_marking_keeps_every_character():
+    text = "Ａ ﬁne cafe\u0301, İstanbul"
+
+    pieces = marked(text, ["fine CAFÉ", "istanbul", "\u0301", None])
+
+    assert "".join(piece for piece, _ in pieces) == text
+    assert [piece for piece, is_marked in pieces if is_marked] == ["ﬁne cafe\u0301", "İstanbul"]
+
+
+def test_an_excerpt_starts_near_the_word():
+    before, found, _ = excerpt(f"{'filler ' * 100}tacme the Acme order{' more' * 100}", ["acme"])
+
+    assert (before[0][0], len(before[0]) < 50, found) == ("…", True, ("Acme", True))
+
+
+def test_charts_stack_to_scale_and_leave_gaps():
+    columns = charts.stacked([{"a": 10, "b": 20}, {}], ["a", "b"])
+
+    assert (columns.top, [(block.y, block.height) for block in columns.blocks]) == (40, [(75, 25), (25, 50)])
+    assert charts.lines([0, 1, None, 0.5]) == [[(0.5, 100), (1.5, 0)], [(3.5, 50)]]
