@@ -32,6 +32,8 @@ ENGINES = {
 }
 _COMMAND_SECONDS = 600
 _STOP_SECONDS = 45
+# Alembic's state is global, and scenarios may run in threads.
+_MIGRATING = threading.Lock()
 
 
 @dataclass(kw_only=True)
@@ -142,6 +144,8 @@ def deployed(engine: str, *, without: str | None = None) -> Iterator[Deployment]
         postgres = None if engine == "sqlite" else stack.enter_context(PostgresOnDisk(disk))
         broker = stack.enter_context(RedisServer()) if engine == "celery" else None
         location = postgres.create_database(migrated=False) if postgres else str(disk.path / "triage.db")
+        with _MIGRATING:
+            db = stack.enter_context(closing(Database(location)))
         settings = {
             "db": location,
             "policy": "policy.toml",
@@ -162,7 +166,7 @@ def deployed(engine: str, *, without: str | None = None) -> Iterator[Deployment]
             model=model,
             crm=crm,
             disk=disk,
-            db=stack.enter_context(closing(Database(location))),
+            db=db,
             postgres=postgres,
             broker=broker,
         )

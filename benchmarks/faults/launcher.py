@@ -20,13 +20,18 @@ CRASHES = "crashes.txt"
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
+        __name__,
         "triage.cli.app",
         "triage.cli.running",
         "triage.cli.session",
         "triage.classify.llm.classifier",
         "triage.destinations.crms",
         "triage.pipeline.work.celery_app",
-        "openai.resources",
+        "celery.apps.worker",
+        "httpcore",
+        "httpcore2",
+        "instructor.v2.providers.openai.handlers",
+        "kombu.transport.redis",
         "psycopg",
     ]
 )

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.speed.bench import Bench
-from benchmarks.speed.comparisons import ROWS, Sizes
+from benchmarks.speed.comparisons import ROWS, Sizes, warm_up
 
 
 def main() -> None:
@@ -25,6 +25,7 @@ def main() -> None:
     missed = False
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch))
+        warm_up(bench)
         for row in arguments.rows or ROWS:
             for figure in ROWS[row](bench, sizes):
                 target = f"≥ {figure.at_least}" if figure.at_least else f"≤ {figure.at_most}"

@@ -15,6 +15,7 @@ from tests.support.llm_server import LlmServer
 from triage.testing import Response
 
 REPOSITORY = Path(__file__).parents[2]
+_LEFT_OUT = ("TRIAGE_", "OPENAI_", "PYTHONDONTWRITEBYTECODE")
 POLICY = "[budget]\ndaily_usd = 1000\n"
 
 
@@ -67,10 +68,10 @@ class Bench:
 
     def start(self, *command: str, db: str = "", model: Model | None = None) -> "subprocess.Popen[str]":
         """Logs are written as by default, to a file."""
-        ambient = {
-            name: value for name, value in os.environ.items() if not name.startswith(("TRIAGE_", "OPENAI_"))
-        }
+        ambient = {name: value for name, value in os.environ.items() if not name.startswith(_LEFT_OUT)}
         settings = {"TRIAGE_DB": db, "TRIAGE_POLICY": "policy.toml", "PYTHONPATH": str(REPOSITORY)}
+        # An installed package has its bytecode. Here the first runs write it, in the scratch folder.
+        settings["PYTHONPYCACHEPREFIX"] = str(self.folder / "bytecode")
         if model:
             settings |= {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "benchmark"}
         with (self.folder / "log").open("a") as log:

@@ -47,16 +47,11 @@ class Figure:
 
 def overhead(bench: Bench, sizes: Sizes) -> Iterator[Figure]:
     """Both sides are whole processes, start-up included, and take turns."""
-    prompt = Path(bench.new_path(".md"))
-    prompt.write_text(load_prompt(PROMPT, load_policy(None)).text, encoding="utf-8")
-    baseline = (sys.executable, "-m", "benchmarks.speed.bare", bench.leads(sizes.messages), str(prompt))
     ours, bare = [], []
     with Model() as model:
         for _ in range(sizes.repeats):
-            bare.append(bench.time(*baseline, str(CONCURRENCY), model=model))
+            bare.append(_bare_run(bench, sizes.messages, model))
             ours.append(bench.triage_run(sizes.messages, model, concurrency=CONCURRENCY))
-    if any(int(run.output) != sizes.messages for run in bare):
-        sys.exit("The baseline left messages unclassified.")
     rates = [sizes.messages / _median(runs).seconds for runs in (ours, bare)]
     cpu = [1000 * _median(runs).cpu_seconds / sizes.messages for runs in (ours, bare)]
     yield Figure(
@@ -140,6 +135,22 @@ def commands(bench: Bench, sizes: Sizes) -> Iterator[Figure]:
 ROWS: dict[str, Callable[[Bench, Sizes], Iterator[Figure]]] = {
     row.__name__: row for row in (overhead, latency, throttle, growth, workers, commands)
 }
+
+
+def warm_up(bench: Bench) -> None:
+    with Model() as model:
+        _bare_run(bench, 1, model)
+        bench.triage_run(1, model, concurrency=1)
+
+
+def _bare_run(bench: Bench, count: int, model: Model) -> Run:
+    prompt = Path(bench.new_path(".md"))
+    prompt.write_text(load_prompt(PROMPT, load_policy(None)).text, encoding="utf-8")
+    arguments = (bench.leads(count), str(prompt), str(CONCURRENCY))
+    run = bench.time(sys.executable, "-m", "benchmarks.speed.bare", *arguments, model=model)
+    if int(run.output) != count:
+        sys.exit("The baseline left messages unclassified.")
+    return run
 
 
 def _median(runs: list[Run]) -> Run:

@@ -1,6 +1,7 @@
 """Undoing part of a transaction."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import TypeVar
 
 import sqlalchemy as sa
@@ -15,6 +16,7 @@ T = TypeVar("T")
 def attempt(tx: Transaction, work: Callable[[], T]) -> T | Exception:
     """An exception undoes what `work` did and is returned, unless it concerns the whole transaction."""
     events, callbacks = len(tx._events), len(tx.after_commit)
+    deferred = {key: copy(write) for key, write in tx.before_commit.items()}
     savepoint = tx.connection.begin_nested()
     try:
         result = work()
@@ -28,6 +30,7 @@ def attempt(tx: Transaction, work: Callable[[], T]) -> T | Exception:
             tx.require_alone()
         savepoint.rollback()
         del tx._events[events:], tx.after_commit[callbacks:]
+        tx.before_commit = deferred
         return error
     savepoint.commit()
     return result

@@ -1,10 +1,11 @@
 """The threads that make calls, and how many calls each service is given at once."""
 
+import math
 import queue
 import threading
-from collections import Counter
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from triage.core.errors import RateLimited
 from triage.pipeline.steps.base import MODEL, Lease
@@ -13,7 +14,7 @@ from triage.pipeline.work.failures import as_triage_error
 
 # httpx's pool costs far more CPU per call above this, and CRMs allow little more.
 MAX_CALLS_TO_OTHER_SERVICES = 8
-SHARE_KEPT_WHEN_THROTTLED = 0.8
+SHARE_KEPT_WHEN_THROTTLED = 0.7
 
 
 @dataclass(eq=False, slots=True)
@@ -29,9 +30,37 @@ class Flight:
     def service(self) -> str:
         return self.batch[0].step.service
 
-    @property
-    def succeeded(self) -> bool:
-        return all(called.error is None for called in self.results)
+
+@dataclass(kw_only=True, slots=True)
+class _Share:
+    """One service's part of the pool."""
+
+    ceiling: int
+    most_queued: int
+    allowed: float
+    requests: queue.SimpleQueue[Flight | None] = field(default_factory=queue.SimpleQueue)
+    threads: int = 0
+    busy: int = 0
+    queued: int = 0
+    """How many calls may wait for a thread, so that none is idle during a commit. Successes earn them."""
+    cuts: int = 0
+    cut_to: float = math.inf
+    cut_at: float = 0.0
+
+    def adapt(self, flight: Flight) -> None:
+        """Being throttled cuts the share. It comes back by one call a round, and at most one a second."""
+        error, now = flight.results[0].error, time.monotonic()
+        if not isinstance(error, RateLimited):
+            self.allowed = min(
+                self.ceiling, self.allowed + 1 / self.allowed, self.cut_to + (now - self.cut_at)
+            )
+        elif flight.cuts_before == self.cuts:
+            # Calls that left before the last cut say nothing about it.
+            self.cuts += 1
+            self.allowed = self.cut_to = max(1, self.allowed * SHARE_KEPT_WHEN_THROTTLED)
+            self.cut_at = now
+        is_healthy = error is None and self.allowed == self.ceiling
+        self.queued = min(self.queued + 1, self.most_queued) if is_healthy else 0
 
 
 class CallPool:
@@ -39,26 +68,25 @@ class CallPool:
 
     def __init__(self, concurrency: int) -> None:
         self._concurrency = concurrency
-        self._requests: queue.SimpleQueue[Flight | None] = queue.SimpleQueue()
+        self._shares: dict[str, _Share] = {}
+        self._closed = False
         self._returned: queue.SimpleQueue[Flight] = queue.SimpleQueue()
-        self._threads = 0
-        self._busy: Counter[str] = Counter()
-        self._allowed: dict[str, float] = {}
-        self._cuts: Counter[str] = Counter()
 
     def free_slots(self, service: str) -> int:
-        return int(self._allowed.get(service, self._ceiling(service))) - self._busy[service]
+        share = self._share(service)
+        return int(share.allowed) + share.queued - share.busy
 
     def busy(self, service: str) -> int:
-        return self._busy[service]
+        return self._share(service).busy
 
     def submit(self, flight: Flight) -> None:
-        self._busy[flight.service] += 1
-        flight.cuts_before = self._cuts[flight.service]
-        if self._busy.total() > self._threads:
-            self._threads += 1
-            threading.Thread(target=self._serve, name="triage-call", daemon=True).start()
-        self._requests.put(flight)
+        share = self._share(flight.service)
+        share.busy += 1
+        flight.cuts_before = share.cuts
+        if share.threads < min(share.busy, share.ceiling):
+            share.threads += 1
+            threading.Thread(target=self._serve, args=[share], name="triage-call", daemon=True).start()
+        share.requests.put(flight)
 
     def collect(self, timeout: float) -> list[Flight]:
         """Every call that has returned, waiting up to `timeout` seconds for the first."""
@@ -68,31 +96,30 @@ class CallPool:
             return []
         while not self._returned.empty():
             returned.append(self._returned.get())
-        self._busy.subtract(flight.service for flight in returned)
         for flight in returned:
-            self._adapt(flight)
+            share = self._share(flight.service)
+            share.busy -= 1
+            share.adapt(flight)
         return returned
 
     def close(self) -> None:
-        for _ in range(self._threads):
-            self._requests.put(None)
+        """Calls that still wait for a thread are never made."""
+        self._closed = True
+        for share in self._shares.values():
+            for _ in range(share.threads):
+                share.requests.put(None)
 
-    def _adapt(self, flight: Flight) -> None:
-        """Cut a service's share when it throttles us, and win it back one call per round of successes."""
-        service = flight.service
-        allowed = self._allowed.get(service, self._ceiling(service))
-        if not isinstance(flight.results[0].error, RateLimited):
-            self._allowed[service] = min(self._ceiling(service), allowed + 1 / allowed)
-        elif flight.cuts_before == self._cuts[service]:
-            # Calls that left before the last cut say nothing about it.
-            self._cuts[service] += 1
-            self._allowed[service] = max(1, allowed * SHARE_KEPT_WHEN_THROTTLED)
+    def _share(self, service: str) -> _Share:
+        if service not in self._shares:
+            # Only model calls wait for a thread: a write must start while the policy's verdict is fresh.
+            is_model = service == MODEL
+            ceiling = self._concurrency if is_model else min(self._concurrency, MAX_CALLS_TO_OTHER_SERVICES)
+            most_queued = ceiling // 2 if is_model else 0
+            self._shares[service] = _Share(ceiling=ceiling, most_queued=most_queued, allowed=ceiling)
+        return self._shares[service]
 
-    def _ceiling(self, service: str) -> int:
-        return self._concurrency if service == MODEL else min(self._concurrency, MAX_CALLS_TO_OTHER_SERVICES)
-
-    def _serve(self) -> None:
-        while (flight := self._requests.get()) is not None:
+    def _serve(self, share: _Share) -> None:
+        while (flight := share.requests.get()) is not None and not self._closed:
             try:
                 flight.results = call(flight.batch, flight.lease)
             except BaseException as error:

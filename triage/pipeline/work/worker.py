@@ -11,7 +11,7 @@ from triage.core.errors import StoreUnavailable
 from triage.pipeline.logs import log
 from triage.pipeline.runtime import Runtime
 from triage.pipeline.steps import STEPS
-from triage.pipeline.steps.base import MODEL, Lease
+from triage.pipeline.steps.base import Lease
 from triage.pipeline.work import execution
 from triage.pipeline.work.claiming import Claim, claim_work
 from triage.pipeline.work.pool import CallPool, Flight
@@ -41,7 +41,6 @@ class Worker:
         self._flights: set[Flight] = set()
         self._uncommitted: list[Flight] = []
         self._stopping = threading.Event()
-        self._has_backlog = False
         self._upkeep_at = 0.0
         self._last_success = time.monotonic()
         self._store_down_since: float | None = None
@@ -82,26 +81,15 @@ class Worker:
         """Commit what has returned, and claim what there is room for."""
         if time.monotonic() >= self._upkeep_at:
             self._upkeep()
-        if not self._may_claim_first():
-            self._commit_returned()
+        self._commit_returned()
         lease_ends = time.monotonic() + self._lease.total_seconds()
         claim = self._claim()
         for batch in claim.batches:
             flight = Flight(batch, Lease(lease_ends))
             self._flights.add(flight)
             self._pool.submit(flight)
-        self._has_backlog = self._pool.free_slots(MODEL) <= 0
         self._on_progress(claim.jobs - sum(map(len, claim.batches)))
-        self._commit_returned()
         return claim
-
-    def _may_claim_first(self) -> bool:
-        """Under a backlog the next calls run during the commit. After a failure they must wait for it."""
-        return (
-            self._has_backlog
-            and self._store_down_since is None
-            and all(flight.service == MODEL and flight.succeeded for flight in self._uncommitted)
-        )
 
     def _claim(self) -> Claim:
         work = partial(

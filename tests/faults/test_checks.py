@@ -1,0 +1,69 @@
+"""Each check of the fault harness can fail."""
+
+import pytest
+
+from benchmarks.faults import checks
+from benchmarks.faults.inbox import Mail
+from tests.support.crm_servers.base import Stored
+
+MAIL = Mail("ref-support-1", "ana@client.example", "support")
+ACTION = {"id": 7, "name": "create_task", "status": "done"}
+LINE = {"id": 1, "external_id": MAIL.reference, "outcome": "accepted", "confidence": 0.9, "actions": [ACTION]}
+CONTACT = Stored(kind="contact", id="1", email=MAIL.email)
+STEPS = {"received": None, "classified": None, "decided": None, "verdict": 7, "action_done": 7}
+
+
+def kinds(findings):
+    return {finding.kind for finding in findings}
+
+
+def task(record_id, body=MAIL.reference):
+    return Stored(kind="task", id=record_id, contact_id="1", body=body)
+
+
+def events(steps):
+    return [
+        {"event": step, "message_id": 1, "action_id": STEPS[step], "details": {"outcome": "accepted"}}
+        for step in steps
+    ]
+
+
+@pytest.mark.parametrize(
+    ("exported", "found"),
+    [
+        ([LINE], set()),
+        ([], {checks.LOST}),
+        ([LINE, LINE], {checks.DOUBLED}),
+        ([LINE | {"outcome": "pending"}], {checks.LOST}),
+        ([LINE | {"outcome": "dismissed"}], {checks.WRONG}),
+        ([LINE | {"actions": [ACTION | {"status": "failed"}]}], {checks.LOST}),
+        ([LINE | {"actions": [ACTION | {"name": "draft_reply"}]}], {checks.FORBIDDEN_RAN}),
+    ],
+)
+def test_every_message_has_its_one_outcome(exported, found):
+    assert kinds(checks.check_outcomes([MAIL], exported)) == found
+
+
+@pytest.mark.parametrize(
+    ("tasks", "late", "found"),
+    [
+        ([task("2")], set(), set()),
+        ([], set(), {checks.LOST}),
+        ([task("2"), task("3")], set(), {checks.DOUBLED}),
+        ([task("2"), task("3")], {"3"}, {checks.PAST_BOUNDS}),
+        ([task("2"), task("3"), task("4")], {"3"}, {checks.DOUBLED}),
+        ([task("2", "ref-fraud-2")], set(), {checks.LOST, checks.FORBIDDEN_RAN}),
+    ],
+)
+def test_every_lead_is_in_the_crm_once(tasks, late, found):
+    assert kinds(checks.check_crm([MAIL], [CONTACT, *tasks], late)) == found
+
+
+@pytest.mark.parametrize("missing", STEPS)
+def test_a_gap_in_the_audit_trail_is_found(missing):
+    assert kinds(checks.check_audit_trail([LINE], events(STEPS))) == set()
+    assert kinds(checks.check_audit_trail([LINE], events(STEPS.keys() - {missing}))) == {checks.UNAUDITED}
+
+
+def test_an_unfinished_job_is_found():
+    assert kinds(checks.check_jobs([{"status": "done"}, {"status": "processing"}])) == {checks.LOST}

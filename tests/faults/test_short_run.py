@@ -1,0 +1,45 @@
+"""The fault harness at a small size. `python -m benchmarks.faults` runs it at length."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from benchmarks.faults.faults import FAULTS
+from benchmarks.faults.patches import REMOVALS
+from benchmarks.faults.probes import doubles_without
+from benchmarks.faults.scenario import run_scenario
+from tests.support.programs import require
+
+RUNS = {
+    "sqlite": """
+        fill_disk model_drops crm_drops_and_lists_lag kill_after_crm_write model_throttles
+        freeze_in_crm_search crm_commits_late model_times_out crm_refuses_token
+    """,
+    "postgres": """
+        restart_postgres kill_before_crm_commits model_fails freeze_in_model_call crm_writes_then_fails
+        crm_throttles stop_in_crm_write
+    """,
+    "celery": "empty_broker crm_writes_then_drops kill_in_model_call crm_times_out crash_broker kill_relay",
+}
+PROGRAMS = {"sqlite": [], "postgres": ["postgres"], "celery": ["postgres", "redis-server"]}
+
+
+@pytest.mark.parametrize("engine", RUNS)
+def test_nothing_is_lost_or_doubled(engine):
+    for program in PROGRAMS[engine]:
+        require(program)
+    names = RUNS[engine].split()
+
+    report = run_scenario(engine, messages=20 * len(names), faults=[FAULTS[name] for name in names], seed=1)
+
+    assert report.violations == []
+    assert set(report.faults) == set(names)
+    assert report.crm_records >= 9 * len(names)
+    assert report.logged["job_rescued"] > 0
+
+
+def test_the_harness_fails_without_each_guard():
+    with ThreadPoolExecutor(len(REMOVALS)) as together:
+        doubles = list(together.map(lambda guard: doubles_without(guard, seed=1), REMOVALS))
+
+    assert [guard for guard, found in zip(REMOVALS, doubles, strict=True) if not found] == []
