@@ -1,44 +1,69 @@
-"""A local model as a `Classifier`."""
+"""A local model as a `Classifier`, answering within the policy's intents."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from triage.classify.local.model import LocalModel
-from triage.core.classification import Classification, Classifier, Inquiry, Urgency
+from triage.classify.local.encoder import load_encoder
+from triage.classify.local.examples import policy_examples
+from triage.classify.local.extracts import summary_and_evidence
+from triage.classify.local.model import LocalModel, Prediction
+from triage.classify.local.shipped import extended_model, shipped_model
+from triage.core.classification import Classification, Classifier, Inquiry
+from triage.core.errors import ConfigError
 from triage.core.policy import Policy
-from triage.core.text import one_line
+
+_HOW_TO_TEACH = "Add `examples = [...]` to each intent in the policy, or run `triage train`."
 
 
 class LocalClassifier(Classifier):
     batch_size = 64
 
     def __init__(self, model: LocalModel, policy: Policy | None = None) -> None:
+        wanted = policy.enabled_intents if policy else model.intents
+        self._model = model
+        self._intents = [intent for intent in model.intents if intent in wanted]
+        if not self._intents:
+            raise ConfigError("The local model knows none of the policy's intents.", next_step=_HOW_TO_TEACH)
+        self.unlearned_intents = tuple(intent for intent in wanted if intent not in model.intents)
         self.name = "semantic" if model.needs_encoder else "embedded"
         self.model = f"{self.name}-{model.version}"
-        self._model = model
-        self._policy = policy
+        if len(self._intents) < len(model.intents):
+            self.model += "-" + hashlib.sha256(" ".join(self._intents).encode()).hexdigest()[:6]
+
+    @property
+    def warning(self) -> str | None:
+        if not self.unlearned_intents:
+            return None
+        names = ", ".join(self.unlearned_intents)
+        return f"The {self.name} classifier has no examples of {names} and never answers so. {_HOW_TO_TEACH}"
+
+    def check(self) -> str:
+        return f"{super().check()} {self.warning or ''}".strip()
 
     def classify(self, inquiry: Inquiry) -> Classification:
         return self.classify_many([inquiry])[0]
 
     def classify_many(self, inquiries: Sequence[Inquiry]) -> list[Classification]:
-        if not inquiries:
-            return []
-        found = self._model.predict([inquiry.full for inquiry in inquiries])
-        return [
-            Classification(
-                intent=found["intent"][row][0],
-                confidence=found["intent"][row][1],
-                urgency=Urgency(found["urgency"][row][0]),
-                language=found["language"][row][0] or None,
-                summary=one_line(inquiry.text or inquiry.subject, 200),
-            )
-            for row, inquiry in enumerate(inquiries)
-        ]
+        predictions = self._model.predict([inquiry.full for inquiry in inquiries], among=self._intents)
+        return list(map(self._classification, inquiries, predictions))
+
+    def _classification(self, inquiry: Inquiry, prediction: Prediction) -> Classification:
+        summary, evidence = summary_and_evidence(self._model, inquiry, prediction.intent)
+        return Classification(
+            intent=prediction.intent,
+            confidence=prediction.confidence,
+            urgency=prediction.urgency,
+            language=prediction.language,
+            summary=summary,
+            evidence=evidence,
+        )
 
 
 def untrained_classifier(
     policy: Policy, *, semantic: bool, encoder_dir: Path | None = None
 ) -> LocalClassifier:
-    data = (Path(__file__).parent / "weights" / "embedded.npz").read_bytes()
-    return LocalClassifier(LocalModel.from_bytes(data), policy)
+    """What a user has before `triage train`: the shipped examples and those in the policy."""
+    encoder = load_encoder(encoder_dir) if semantic else None
+    added = policy_examples(policy)
+    return LocalClassifier(extended_model(added, encoder) if added else shipped_model(encoder), policy)

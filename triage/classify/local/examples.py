@@ -1,11 +1,14 @@
 """Labelled texts to learn from, and the model-written ones that ship with the package."""
 
+import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
 
 from triage.core.classification import Inquiry, Urgency
+from triage.core.policy import Policy
 
 EXAMPLES_DIR = Path(__file__).parent.parent / "examples"
 
@@ -29,6 +32,20 @@ def shipped_examples() -> tuple[Example, ...]:
         for path in sorted(EXAMPLES_DIR.glob("*/*.jsonl"), key=lambda path: path.parts[-2:])
         for line in path.read_bytes().splitlines()
     )
+
+
+def policy_examples(policy: Policy) -> tuple[Example, ...]:
+    """Those of a disabled intent too, so that its messages are not taken for another's."""
+    return tuple(
+        Example(text.strip(), name)
+        for name, intent in sorted(policy.intents.items())
+        for text in intent.examples
+        if text.strip()
+    )
+
+
+def digest(examples: Sequence[Example]) -> str:
+    return hashlib.sha256(json.dumps(list(map(astuple, examples))).encode()).hexdigest()[:12]
 
 
 def _example(row: dict[str, str], path: Path) -> Example:

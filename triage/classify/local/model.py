@@ -1,73 +1,106 @@
-"""A trained local model."""
+"""A trained local model: the intent with a calibrated confidence, the urgency and the language."""
 
 import hashlib
-import io
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from triage.classify.local.examples import Example
-from triage.classify.local.terms import Array, Terms, Vocabulary
+from triage.classify.local.encoder import Encoder
+from triage.classify.local.examples import Example, digest
+from triage.classify.local.features import Texts
+from triage.classify.local.parts import Parts
+from triage.classify.local.terms import Array
+from triage.core.classification import Urgency
+from triage.core.errors import ConfigError
+
+_SURE_OF_LANGUAGE = 0.6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Prediction:
+    intent: str
+    confidence: float
+    urgency: Urgency
+    language: str | None
+
+
 class LocalModel:
-    vocabulary: Vocabulary
-    heads: dict[str, tuple[list[str], Array, Array]]
-    needs_encoder: bool = False
+    def __init__(self, parts: Parts, encoder: Encoder | None) -> None:
+        self._parts = parts
+        self._encoder = encoder if parts.encoder else None
 
     @classmethod
-    def train(cls, examples: Sequence[Example], *, encoder: Any = None) -> Self:
-        from sklearn.linear_model import LogisticRegression
+    def train(cls, examples: Sequence[Example], *, encoder: Encoder | None = None) -> Self:
+        from triage.classify.local.training import train
 
-        terms = [Terms.of(example.text) for example in examples]
-        vocabulary = Vocabulary.learn(terms)
-        vectors = vocabulary.vectors(terms)
-        heads = {}
-        for name in ("intent", "urgency", "language"):
-            labels = [str(getattr(example, name) or "") for example in examples]
-            names = sorted(set(labels))
-            weights, bias = np.zeros((vectors.shape[1], len(names))), np.zeros(len(names))
-            for column, label in enumerate(names if len(names) > 1 else ()):
-                fit = LogisticRegression(C=30, solver="liblinear", dual=True, random_state=0)
-                fit.fit(vectors, np.equal(labels, label), [example.weight for example in examples])
-                weights[:, column], bias[column] = fit.coef_[0] * 1.3, fit.intercept_[0] * 1.3
-            heads[name] = (names, weights.astype(np.float32), bias)
-        return cls(vocabulary, heads)
+        if len({example.intent for example in examples}) < 2:
+            raise ConfigError(
+                "A model needs examples of at least two intents.", next_step="Label some of another intent."
+            )
+        return cls(replace(train(examples, encoder), examples=digest(examples)), encoder)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, *, encoder: Encoder | None = None) -> Self:
+        """Runs no code. Without its encoder, a semantic model can be inspected but cannot predict."""
+        parts = Parts.from_bytes(data)
+        if parts.encoder and encoder and encoder.name != parts.encoder:
+            raise ConfigError(
+                "The model was trained with another sentence encoder.", next_step="Run `triage train` again."
+            )
+        return cls(parts, encoder)
+
+    def to_bytes(self) -> bytes:
+        return self._parts.to_bytes()
 
     @property
     def intents(self) -> tuple[str, ...]:
-        return tuple(self.heads["intent"][0])
+        return self._parts.intent.labels
+
+    @property
+    def needs_encoder(self) -> bool:
+        return self._parts.encoder is not None
+
+    @property
+    def examples_digest(self) -> str:
+        return self._parts.examples
 
     @cached_property
     def version(self) -> str:
-        return hashlib.sha256(self.heads["intent"][1].astype(np.float16).tobytes()).hexdigest()[:12]
+        content = b"".join(array.tobytes() for array in self._parts.arrays().values())
+        return hashlib.sha256(content).hexdigest()[:12]
 
-    def predict(self, texts: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
-        vectors = self.vocabulary.vectors([Terms.of(text) for text in texts])
-        answers = {}
-        for name, (labels, weights, bias) in self.heads.items():
-            odds = np.exp(vectors @ weights + bias)
-            answers[name] = [(labels[row.argmax()], float(row.max() / row.sum())) for row in odds]
-        return answers
+    def predict(self, texts: Sequence[str], *, among: Collection[str] | None = None) -> list[Prediction]:
+        """An intent outside `among` keeps its probability, so its messages come out unsure, not misfiled."""
+        if self.needs_encoder and self._encoder is None:
+            raise ConfigError("The model needs the sentence encoder.", next_step="Use --classifier semantic.")
+        if not texts:
+            return []
+        parts = self._parts
+        vectors, likeness = parts.features.of(Texts.read(texts, self._encoder))
+        familiarity = (likeness / parts.usual_likeness).clip(max=1).prod(axis=1)
+        allowed = [among is None or intent in among for intent in self.intents]
+        intents = np.where(allowed, parts.intent.probabilities(vectors), -1)
+        urgencies = parts.urgency.probabilities(vectors).argmax(axis=1)
+        languages = parts.language.probabilities(vectors)
+        rows = zip(intents, urgencies, languages, familiarity, strict=True)
+        return [
+            Prediction(
+                intent=self.intents[intent.argmax()],
+                confidence=float(intent.max() * familiar),
+                urgency=Urgency(parts.urgency.labels[urgency]),
+                language=self._language(language * familiar),
+            )
+            for intent, urgency, language, familiar in rows
+        ]
 
-    def to_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        arrays: dict[str, Any] = {"hashes": self.vocabulary.hashes, "idf": self.vocabulary.idf}
-        for name, (labels, weights, bias) in self.heads.items():
-            arrays |= {name: json.dumps(labels), f"{name}.w": weights.astype(np.float16), f"{name}.b": bias}
-        np.savez_compressed(buffer, **arrays)
-        return buffer.getvalue()
+    def support(self, sentences: Sequence[str], intent: str) -> Array:
+        """How strongly the words of each sentence speak for the intent."""
+        head = self._parts.intent
+        return self._parts.features.vocabulary.weigh(sentences, head.steps[:, head.labels.index(intent)])
 
-    @classmethod
-    def from_bytes(cls, data: bytes, *, encoder: Any = None) -> Self:
-        saved = np.load(io.BytesIO(data), allow_pickle=False)
-        heads = {
-            name: (json.loads(str(saved[name])), saved[f"{name}.w"].astype(np.float32), saved[f"{name}.b"])
-            for name in ("intent", "urgency", "language")
-        }
-        return cls(Vocabulary(saved["hashes"], saved["idf"]), heads)
+    def _language(self, shares: Array) -> str | None:
+        sure = shares.max() >= _SURE_OF_LANGUAGE
+        return (self._parts.language.labels[shares.argmax()] or None) if sure else None

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,8 @@ Array = NDArray[Any]
 _TOKEN = re.compile(r"[^\W_]+|[?!$€£%@]")
 _DIGIT = re.compile(r"\d")
 _LONGEST_RUN = 5
+_STEM = 5
+_MANY_TEXTS = 1200
 _MIXER = np.uint32(0x9E3779B1)
 _WORD_BIT = np.uint32(1 << 31)
 
@@ -30,14 +33,23 @@ class Terms:
 
     @classmethod
     def of(cls, text: str) -> Self:
-        tokens = _TOKEN.findall(_DIGIT.sub("0", fold(text)))
+        tokens = _tokens(text)
         hashes = np.concatenate([_words(tokens) | _WORD_BIT, _runs(tokens) >> 1])
         return cls(*np.unique(hashes, return_counts=True))
 
 
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(_DIGIT.sub("0", fold(text)))
+
+
+def _hashes(tokens: list[str]) -> Array:
+    return np.array([zlib.crc32(token.encode()) for token in tokens], dtype=np.uint32)
+
+
 def _words(tokens: list[str]) -> Array:
-    words = np.array([zlib.crc32(token.encode()) for token in tokens], dtype=np.uint32)
-    return np.concatenate([words, words[:-1] * _MIXER + words[1:]])
+    """Words, and pairs of neighbouring stems, so that "cancelar o" and "cancelem o" are one term."""
+    stems = _hashes([token[:_STEM] for token in tokens])
+    return np.concatenate([_hashes(tokens), stems[:-1] * _MIXER + stems[1:]])
 
 
 def _runs(tokens: list[str]) -> Array:
@@ -50,7 +62,7 @@ def _runs(tokens: list[str]) -> Array:
     return np.concatenate(runs[1:])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Vocabulary:
     hashes: Array
     idf: Array
@@ -58,7 +70,7 @@ class Vocabulary:
     @classmethod
     def learn(cls, texts: Sequence[Terms]) -> Self:
         hashes, found_in = np.unique(np.concatenate([terms.hashes for terms in texts]), return_counts=True)
-        kept = (found_in > 1) | (len(texts) < 1000)
+        kept = (found_in > 1) | (len(texts) <= _MANY_TEXTS)
         idf = np.log((1 + len(texts)) / (1 + found_in[kept])) + 1
         return cls(hashes[kept], idf.astype(np.float32))
 
@@ -70,14 +82,28 @@ class Vocabulary:
             (np.concatenate(values), np.concatenate(columns), starts), shape=(len(texts), len(self.hashes))
         )
 
+    def weigh(self, texts: Sequence[str], weights: Array) -> Array:
+        """For each text, the weight of its words against their number. It is far quicker than `vectors`."""
+        tokens = list(map(_tokens, texts))
+        lengths = np.array(list(map(len, tokens)))
+        columns, known = self._find(_hashes([token for each in tokens for token in each]) | _WORD_BIT)
+        rows = np.repeat(np.arange(len(texts)), lengths)
+        totals = np.bincount(rows, known * self.idf[columns] * weights[columns], minlength=len(texts))
+        shares: Array = totals / np.sqrt(lengths + 10)
+        return shares
+
     def _row(self, terms: Terms) -> tuple[Array, Array]:
-        columns = np.searchsorted(self.hashes, terms.hashes).clip(max=len(self.hashes) - 1)
-        known = self.hashes[columns] == terms.hashes
+        columns, known = self._find(terms.hashes)
         values = (1 + np.log(terms.counts)) * np.where(known, self.idf[columns], self._rarest)
-        for kind in np.split(values, [np.searchsorted(terms.hashes, _WORD_BIT)]):
+        first_word = terms.hashes.searchsorted(_WORD_BIT)
+        for kind in (values[:first_word], values[first_word:]):
             kind /= np.sqrt(2 * kind @ kind) or 1
         return columns[known].astype(np.int32), values[known].astype(np.float32)
 
-    @property
+    def _find(self, hashes: Array) -> tuple[Array, Array]:
+        columns = np.minimum(self.hashes.searchsorted(hashes), len(self.hashes) - 1)
+        return columns, self.hashes[columns] == hashes
+
+    @cached_property
     def _rarest(self) -> float:
-        return 8.0
+        return float(self.idf.max())
