@@ -41,6 +41,7 @@ SEARCHES = (
     "de",
     "example",
 )
+FILTERS = ("outcome=review", "outcome=rejected", "intent=billing")
 
 
 def seed(folder: Path, count: int) -> None:
@@ -129,7 +130,7 @@ def measure(client: httpx.Client, runs: int) -> bool:
         ("next item", visiting("/review"), 100),
         ("decide, and get the next item", deciding(client), 100),
         ("search", visiting(*searches), 100),
-        ("search, filtered", visiting(*(f"{path}&outcome=review" for path in searches)), 100),
+        ("search, filtered", visiting(*(f"{path}&{only}" for path in searches for only in FILTERS)), 100),
         ("every message", visiting("/messages", "/messages?outcome=dismissed"), 100),
         ("one message", visiting("/messages/777", "/messages/1500"), 100),
         ("tasks", visiting("/tasks"), 100),

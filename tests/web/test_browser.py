@@ -129,8 +129,8 @@ def markup(field):
 @pytest.fixture
 def marked_up(site):
     """Markup in every text that a sender, a model, a CRM or a colleague can write."""
-    texts = """origin external_id sender_email contact_name phone company subject summary evidence colleague_note
-        text full_text language suggested_action""".split()
+    texts = """origin external_id sender_email contact_name phone company subject summary evidence
+        colleague_note text full_text language suggested_action""".split()
     reply = site.waiting_reply(email="eve@evil.example", name=markup("title"), message=markup("task"))
     replies.rewrite(site.runtime, reply["id"], markup("reply"), by=markup("by"))
     site.unsure(email="eve@evil.example")

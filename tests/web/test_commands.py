@@ -94,7 +94,7 @@ def test_serve_prints_the_setup_link_takes_a_webhook_and_stops_cleanly(tmp_path)
     ) as run:
         try:
             link = next(line.split()[-1] for line in run.stdout if "one-time link" in line)
-            url = re.fullmatch(r"(http://127\.0\.0\.1:\d+)/setup\?token=\S{32}", link)[1]
+            url = re.fullmatch(r"(http://localhost:\d+)/setup\?token=\S{32}", link)[1]
             with httpx.Client(trust_env=False, timeout=30) as http:
                 assert "Create the admin" in http.get(link).text
                 lead = {"email": "ana@client.example", "message": "Please send a quote for ten seats."}

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from triage.core.message import Outcome
@@ -68,6 +68,7 @@ def test_typed_words_are_never_query_syntax(pipeline):
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(typed=st.text())
+@example(typed="a\u19b0b c\u1cf2d")
 def test_any_text_is_a_valid_search(pipeline, typed):
     assert find(pipeline, typed) == []
 

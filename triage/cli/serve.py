@@ -48,8 +48,10 @@ def serve(
         )
     flags = {"db": db, "policy": policy, "classifier": classifier, "concurrency": concurrency}
     with server.listen(host, port) as listener, open_runtime(create=True, **flags) as runtime:
+        # The same name as in the default public_url, or a link from the CRM would ask for another sign-in.
+        url = server.url_of(listener).replace("//127.0.0.1:", "//localhost:")
         if "public_url" not in runtime.settings.model_fields_set:
-            runtime.settings = runtime.settings.model_copy(update={"public_url": server.url_of(listener)})
+            runtime.settings = runtime.settings.model_copy(update={"public_url": url})
         public_url = runtime.settings.public_url.rstrip("/")
         if not no_worker:
             announce(runtime, as_json=False)
@@ -59,7 +61,7 @@ def serve(
         running.stop_on_signal()
         if not is_private and not public_url.startswith("https:"):
             note("Passwords travel unencrypted. Put a TLS proxy in front, and set TRIAGE_PUBLIC_URL.")
-        say(f"Serving on {server.url_of(listener)}")
+        say(f"Serving on {url}")
         if setup_token:
             say(f"Create the admin with this one-time link: {public_url}/setup?token={setup_token}")
         sys.stdout.flush()

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from triage.core.classification import Urgency
 from triage.core.message import Outcome
 from triage.store.messages import MessageFilter
+from triage.store.tables.accounts import IS_IN_REVIEW
 from triage.store.tables.messages import SPOT_CHECK_IS_OPEN, messages
 from triage.store.transaction import Transaction
 
@@ -73,12 +74,17 @@ def _ids(tx: Transaction, conditions: Conditions, limit: int, offset: int) -> li
 def _in_review(wanted: QueueFilter) -> Conditions:
     narrowed = replace(
         _shared(wanted),
-        outcomes=[Outcome.REVIEW],
         intents=[wanted.intent] if wanted.intent else (),
         rules=[wanted.rule] if wanted.rule else (),
     )
     blind = [_NOT_A_SPOT_CHECK] if wanted.hides_spot_checks else []
-    return [*narrowed.conditions(), messages.c.erased_at.is_(None), *blind, *_not_skipped(wanted)]
+    return [
+        IS_IN_REVIEW,
+        *narrowed.conditions(),
+        messages.c.erased_at.is_(None),
+        *blind,
+        *_not_skipped(wanted),
+    ]
 
 
 def _spot_checks(wanted: QueueFilter) -> Conditions:

@@ -15,7 +15,8 @@ MAX_MATCHES = 2000
 """A search looks at this many matches, the latest stored. More would cost time and help nobody."""
 
 _MIN_PREFIX_LENGTH = 3
-_WORD = re.compile(r"[^\W_]+")
+# SQLite's older Unicode tables split at these few letters, and its index refuses a word of two parts.
+_WORD = re.compile(r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+")
 _INDEX = sa.table("search_index", sa.column("id"), sa.column("rowid"))
 _NEWEST_FIRST = (messages.c.received_at.desc(), messages.c.id.desc())
 
@@ -39,12 +40,18 @@ def words_of(typed: str) -> list[Word]:
 def matching_ids(tx: Transaction, words: list[Word], wanted: MessageFilter) -> list[int]:
     """Messages that have all the words, newest first; at most `MAX_MATCHES`."""
     indexed_id = _INDEX.c.id if tx.is_postgres else _INDEX.c.rowid
+    # The sum keeps SQLite from walking the messages and asking the index about each.
+    found_id = indexed_id + sa.literal_column("0")
+    conditions = wanted.conditions()
+    # As a set of ids, a filter that few messages pass costs no read of the others.
+    passing = (
+        [found_id.in_(sa.select(messages.c.id).where(*conditions).correlate(None))] if conditions else []
+    )
     latest = (
         sa.select(messages.c.id, messages.c.received_at)
         .select_from(_INDEX)
-        # The sum keeps SQLite from walking the messages and asking the index about each.
-        .join(messages, messages.c.id == indexed_id + sa.literal_column("0"))
-        .where(_has_words(tx, words), *wanted.conditions())
+        .join(messages, messages.c.id == found_id)
+        .where(_has_words(tx, words), *passing)
         .order_by(indexed_id.desc())
         .limit(MAX_MATCHES)
         .subquery()

@@ -10,8 +10,9 @@ from triage.store.transaction import Transaction
 def page(tx: Transaction, status: TaskStatus, *, owner: str | None, limit: int, offset: int) -> list[TaskRow]:
     """Open tasks by due date; done ones, the latest first."""
     order = tasks.c.done_at.desc() if status is TaskStatus.DONE else tasks.c.due_at
-    query = tasks.select().where(*_conditions(status, owner)).order_by(order, tasks.c.id)
-    return tx.all(TaskRow, query.limit(limit).offset(offset))
+    ids = sa.select(tasks.c.id).where(*_conditions(status, owner)).order_by(order, tasks.c.id)
+    shown = tasks.select().where(tasks.c.id.in_(ids.limit(limit).offset(offset).correlate(None)))
+    return tx.all(TaskRow, shown.order_by(order, tasks.c.id))
 
 
 def count(tx: Transaction, status: TaskStatus, *, owner: str | None) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -36,7 +37,8 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         started = False
 
         async def send_guarded(message: Message) -> None:
@@ -50,6 +52,8 @@ class Guard:
         app = self._app if self._answers_to(scope) else PlainTextResponse(_WRONG_HOST, 400)
         try:
             await app(scope, receive, send_guarded)
+        except ClientDisconnect:
+            return
         except Exception as error:
             # The server's own report would print the exception, which can quote a message.
             problem = f"An unexpected {type(error).__name__} was raised."

@@ -29,10 +29,9 @@ def next_item(visit: Reviewer) -> Response:
     runtime, wanted = visit.runtime, _wanted(visit)
     skipped = list(filter(None, map(number, visit.query("skip").split("."))))[-MAX_SKIPPED:]
     page = queue.queue_page(runtime, replace(wanted, skipped=skipped), limit=UP_NEXT + 1)
-    shared = {"queue": page, "wanted": wanted, "skipped": skipped}
     message_id = number(visit.query("id")) or next((item.id for item in page.items), None)
     if message_id is None:
-        return render(visit, "review_empty.html", **shared)
+        return render(visit, "review_empty.html", queue=page, wanted=wanted, skipped=skipped)
     message, conversation = queue.message_with_conversation(runtime, message_id)
     if not queue.is_waiting(message):
         return redirect(visit, f"/messages/{message.id}", Toast("This message no longer waits for review."))
@@ -47,7 +46,8 @@ def next_item(visit: Reviewer) -> Response:
         effect=review.effect_of(runtime, message, suggested) if suggested else "",
         up_next=[item for item in page.items if item.id != message.id][:UP_NEXT],
         skip=".".join(map(str, [*skipped, message.id][-MAX_SKIPPED:])),
-        **shared,
+        queue=page,
+        wanted=wanted,
     )
 
 
