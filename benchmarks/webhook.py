@@ -28,8 +28,8 @@ from standardwebhooks import Webhook
 HOST = "127.0.0.1"
 SECRET = "whsec_" + "YmVuY2htYXJrLW9ubHkh" * 2
 TRIAGE = str(Path(sys.executable).with_name("triage"))
-SENDERS = 64
-RETRY_SECONDS = 0.1
+SENDERS = 256
+RETRY_SECONDS = 0.5
 GIVE_UP_SECONDS = 120
 TEXTS = (
     "Could you send a quote for {} seats?",

@@ -152,21 +152,20 @@ def test_deliveries_that_share_a_commit_are_judged_as_if_they_came_in_turn(pipel
 
 
 def test_waiting_items_share_a_commit_and_a_bad_one_fails_alone():
-    groups, first_began = [], threading.Event()
+    groups, first_began, all_submitted = [], threading.Event(), threading.Event()
 
     def commit(items):
-        groups.append(sorted(items))
+        groups.append(items)
         first_began.set()
-        while items == [1] and len(shared._waiting) < 3:
-            threading.Event().wait(0.001)
+        all_submitted.wait()
         return [12 // item for item in items]
 
     shared = GroupCommit(commit)
-    with ThreadPoolExecutor(4) as threads:
-        first = threads.submit(shared.submit, 1)
-        first_began.wait()
-        good, bad, also_good = (threads.submit(shared.submit, item) for item in (2, 0, 3))
+    first = shared.submit(1)
+    first_began.wait()
+    good, bad, also_good = map(shared.submit, (2, 0, 3))
+    all_submitted.set()
 
-    assert groups[:2] == [[1], [0, 2, 3]]
     assert [each.result() for each in (first, good, also_good)] == [12, 6, 4]
     assert isinstance(bad.exception(), ZeroDivisionError)
+    assert groups[:2] == [[1], [2, 0, 3]]

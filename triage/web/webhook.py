@@ -20,7 +20,7 @@ from triage.pipeline.runtime import Runtime
 from triage.pipeline.settings.webhooks import DEFAULT_SOURCE
 
 MAX_BODY_BYTES = 1024 * 1024
-_THREADS = 32
+_THREADS = 4
 _RETRY_SECONDS = 30
 # A proxy makes any caller look local, and so does a web page open in a local browser.
 _ON_BEHALF_OF_OTHERS = ("forwarded", "x-forwarded-for", "x-real-ip", "via", "origin")
@@ -36,7 +36,7 @@ _STATUS_OF: dict[type, int] = {UnreadableFile: 400, BadSignature: 401, TooLarge:
 
 def router(runtime: Runtime, *, allow_unsigned: bool = False) -> APIRouter:
     webhooks = Webhooks(runtime)
-    # Threads of its own, so that webhooks which wait for the database hold up no page.
+    # Reading a large body takes a while, and must hold up neither the event loop nor the pages' threads.
     threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="triage-webhook")
     known = {DEFAULT_SOURCE, *runtime.settings.webhook_sources}
 
@@ -46,7 +46,8 @@ def router(runtime: Runtime, *, allow_unsigned: bool = False) -> APIRouter:
         try:
             body = await _read_body(request)
             accept = partial(webhooks.accept, name, body, dict(request.headers), trusted=trusted)
-            receipt = await asyncio.get_running_loop().run_in_executor(threads, accept)
+            committing = await asyncio.get_running_loop().run_in_executor(threads, accept)
+            receipt = await asyncio.wrap_future(committing)
         except Exception as error:
             return _refusal(error, source=webhook_source(name) if name in known else None)
         return JSONResponse(asdict(receipt), 200 if receipt.duplicate else 202)

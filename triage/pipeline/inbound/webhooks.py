@@ -1,6 +1,7 @@
 """A webhook's way in: its signature, its source's rate, its body, and the commit."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 
 from triage.core.errors import ConfigError, RateLimited, ServiceRefused
 from triage.intake import signatures
@@ -25,8 +26,10 @@ class Webhooks:
         self._rates = {name: RateLimit(runtime.settings.webhook_max_per_second) for name in names}
         self._commits = {name: GroupCommit(self._commit) for name in names}
 
-    def accept(self, name: str, body: bytes, headers: Mapping[str, str], *, trusted: bool = False) -> Receipt:
-        """Returns after the commit. A `trusted` caller needs no signature, but a wrong one is refused."""
+    def accept(
+        self, name: str, body: bytes, headers: Mapping[str, str], *, trusted: bool = False
+    ) -> Future[Receipt]:
+        """The receipt follows the commit. A `trusted` caller needs no signature; a wrong one is refused."""
         signed_id = self._verify(name, body, headers, trusted=trusted)
         # After the signature, so that a stranger cannot use up a source's rate.
         if wait := self._rates[name].take():
