@@ -64,7 +64,7 @@ def test_a_skipped_message_stays_skipped_after_a_decision(site):
     for subject in ("First", "Second", "Third"):
         site.unsure(subject=subject)
 
-    page = site.person().open("/review").follow("Skip").press("Approve")
+    page = site.person().open("/review").follow("Skip").press("Approve as sales")
 
     assert page.texts("#subject") == ["Third"]
     assert page.press("Dismiss").follow("Go through them again").texts("#subject") == ["First"]
@@ -83,13 +83,13 @@ def test_an_undo_comes_before_any_outside_action(make_pipeline):
     site = Site(make_pipeline(destination=MemoryCrm(), policy="[review]\nspot_check_rate = 0"))
     site.unsure(subject="Undone")
 
-    approved = site.person().open("/review").press("Approve")
+    approved = site.person().open("/review").press("Approve as sales")
     site.pipeline.work(seconds=9)
     page = approved.press("Undo")
     site.pipeline.work(minutes=5)
 
     assert (page.texts("#subject"), site.pipeline.crm.tasks) == (["Undone"], [])
-    page.press("Approve")
+    page.press("Approve as sales")
     site.pipeline.work(seconds=10)
     assert len(site.pipeline.crm.tasks) == 1
 
@@ -100,7 +100,7 @@ def test_of_two_reviewers_at_once_one_acts_and_the_other_is_told_who(site):
     pages = [site.person(name).open("/review") for name in ("Ana", "Rui")]
 
     with ThreadPoolExecutor() as pool:
-        toasts = list(pool.map(lambda page: page.press("Approve").toast, pages))
+        toasts = list(pool.map(lambda page: page.press("Approve as sales").toast, pages))
 
     winner = site.decision_on(message)[2]
     assert sorted(toasts) == [
@@ -113,7 +113,7 @@ def test_of_two_reviewers_at_once_one_acts_and_the_other_is_told_who(site):
 def test_a_bulk_decision_goes_round_a_colleagues_and_can_be_undone(site):
     messages = [site.unsure() for _ in range(3)]
     page = site.person().open("/queue")
-    site.person("Rui").open("/review").press("Approve")
+    site.person("Rui").open("/review").press("Approve as sales")
 
     page = page.press("Dismiss", item=[box["value"] for box in page.html.select("[name=item]")])
 

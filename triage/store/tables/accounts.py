@@ -67,7 +67,7 @@ sessions = table_of(SessionRow)
 sign_in_attempts = table_of(SignInAttemptRow)
 uploads = table_of(UploadRow)
 
-# The pages count and filter these lists at every request, so each index holds all the columns that they ask for.
+# Pages count and filter these lists at every request, so each index holds every column that they ask for.
 _ORDER = ("is_old", "urgency_rank", "received_at", "id")
 _FILTERS = ("urgency", "language", "erased_at", "spot_check", "spot_label", "suggested_intent", "by_person")
 messages.append_constraint(
