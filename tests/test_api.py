@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import triage
@@ -53,3 +55,12 @@ def test_an_unreadable_file_raises_after_the_others_are_done(tmp_path):
             inbox.run(tmp_path / "missing.csv", tmp_path / "leads.csv")
 
         assert [message["outcome"] for message in inbox.messages()] == ["review"]
+
+
+def test_threads_can_each_open_a_new_database(tmp_path):
+    def count_messages(number):
+        with Triage(tmp_path / f"{number}.db") as inbox:
+            return len(list(inbox.messages()))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(count_messages, range(4))) == [0, 0, 0, 0]

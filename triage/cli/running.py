@@ -47,6 +47,8 @@ def announce(runtime: Runtime, *, as_json: bool) -> None:
     tasks_go = "the built-in list" if destination.name == BUILTIN else destination.name
     line = f"Classifier: {classifier.name} ({classifier.model}). Text {text_goes} {classifier.location}."
     (note if as_json else say)(f"{line} Tasks go to {tasks_go}.")
+    if classifier.warning:
+        note(classifier.warning, style="yellow")
 
 
 @contextmanager

@@ -69,6 +69,11 @@ class Classifier(ABC):
         return f"{self.model} is ready."
 
     @property
+    def warning(self) -> str | None:
+        """Something that the user should know before a run."""
+        return None
+
+    @property
     def fingerprint(self) -> str:
         """Changes whenever the same message could get another answer; a certificate belongs to one."""
         return f"{self.name}:{self.model}:{self.prompt}"

@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from triage.core.actions import ActionStatus
-from triage.core.delivery import CONTACT_STEP, Record
 from triage.store.tables.actions import ActionRow, action_starts, actions
 from triage.store.tables.messages import messages
 from triage.store.transaction import Transaction
@@ -73,18 +72,6 @@ def tally(tx: Transaction, wanted: ActionFilter) -> dict[str, dict[ActionStatus,
     for name, status, number in tx.execute(query):
         counts.setdefault(name, {})[status] = number
     return counts
-
-
-def recent_contact(tx: Transaction, correspondent: str, destination: str) -> Record | None:
-    """The CRM's record of this person, if a task of the last hour found or made it."""
-    query = (
-        sa.select(actions.c.records)
-        .join_from(messages, actions)
-        .where(messages.c.correspondent == correspondent, actions.c.destination == destination)
-        .where(sa.func.coalesce(actions.c.finished_at, tx.now) > tx.now - HOUR)
-    )
-    known = (records[CONTACT_STEP] for records in tx.execute(query).scalars() if CONTACT_STEP in records)
-    return next((Record(**record) for record in known), None)
 
 
 def take_turn(tx: Transaction, name: str, key: str, *, per_hour: int) -> datetime | None:

@@ -66,7 +66,9 @@ def answered_at(tx: Transaction, conversations: Collection[str]) -> dict[str, da
     sent_replies = (
         sa.select(messages.c.conversation, actions.c.finished_at)
         .join_from(messages, actions)
-        .where(inside, actions.c.name == SEND_REPLY, actions.c.status == ActionStatus.DONE)
+        .where(inside, actions.c.name == SEND_REPLY)
+        # The cast keeps SQLite from walking every done action by the index on status.
+        .where(sa.cast(actions.c.status, sa.String) == ActionStatus.DONE.value)
     )
     answers = sorted([*tx.execute(sent_mail), *tx.execute(sent_replies)], key=lambda answer: answer[1])
     return dict(answers)

@@ -1,5 +1,6 @@
 """Bringing a database to this release's schema."""
 
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 MIGRATIONS = Path(__file__).with_name("migrations")
 # Read from file names, since importing Alembic would slow every command.
 REVISIONS = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+# Alembic keeps its context in module globals.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def is_current(connection: sa.Connection) -> bool:
@@ -30,7 +33,8 @@ def is_current(connection: sa.Connection) -> bool:
 def upgrade(connection: sa.Connection) -> None:
     from alembic import command
 
-    command.upgrade(alembic_config(connection), "head")
+    with _ONE_AT_A_TIME:
+        command.upgrade(alembic_config(connection), "head")
 
 
 def alembic_config(connection: sa.Connection) -> "Config":

@@ -273,6 +273,29 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index("ix_messages_import", "messages", ["import_id", "outcome"], unique=False)
+    op.create_index(
+        "ix_messages_in_review",
+        "messages",
+        [
+            "outcome",
+            "is_old",
+            "urgency_rank",
+            "received_at",
+            "id",
+            "urgency",
+            "language",
+            "erased_at",
+            "spot_check",
+            "spot_label",
+            "suggested_intent",
+            "by_person",
+            "intent",
+            "rule",
+        ],
+        unique=False,
+        sqlite_where=sa.text("messages.outcome = 'review'"),
+        postgresql_where=sa.text("messages.outcome = 'review'"),
+    )
     op.create_index("ix_messages_newest", "messages", ["received_at"], unique=False)
     op.create_index(
         "ix_messages_overdue",
@@ -297,6 +320,31 @@ def upgrade() -> None:
         "ix_messages_spot_checks",
         "messages",
         ["key"],
+        unique=False,
+        sqlite_where=sa.text(
+            "messages.spot_check AND messages.spot_label IS NULL AND messages.erased_at IS NULL AND messages.suggested_intent IS NOT NULL AND NOT messages.by_person"
+        ),
+        postgresql_where=sa.text(
+            "messages.spot_check AND messages.spot_label IS NULL AND messages.erased_at IS NULL AND messages.suggested_intent IS NOT NULL AND NOT messages.by_person"
+        ),
+    )
+    op.create_index(
+        "ix_messages_to_check",
+        "messages",
+        [
+            "is_old",
+            "urgency_rank",
+            "received_at",
+            "id",
+            "outcome",
+            "urgency",
+            "language",
+            "erased_at",
+            "spot_check",
+            "spot_label",
+            "suggested_intent",
+            "by_person",
+        ],
         unique=False,
         sqlite_where=sa.text(
             "messages.spot_check AND messages.spot_label IS NULL AND messages.erased_at IS NULL AND messages.suggested_intent IS NOT NULL AND NOT messages.by_person"
@@ -371,6 +419,9 @@ def upgrade() -> None:
     )
     op.create_index("ix_tasks_list", "tasks", ["status", "due_at"], unique=False)
     op.create_index("ix_tasks_message_id", "tasks", ["message_id"], unique=False)
+    op.create_index(
+        "ix_tasks_page", "tasks", ["destination", "status", "due_at", "id", "owner", "done_at"], unique=False
+    )
     op.create_index(
         "uq_tasks_live",
         "tasks",

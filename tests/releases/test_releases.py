@@ -1,0 +1,93 @@
+"""What each release stored opens whole today."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.releases.freeze import DELIVERY, triage
+from triage.classify.local.model import LocalModel
+from triage.core.policy_file import load_policy
+from triage.pipeline.accounts.sessions import check_password
+from triage.store import search
+from triage.store.messages import EVERY_MESSAGE
+from triage.store.search import is_index_table
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.sql"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TRIAGE_POLICY", str(request.param / "policy.toml"))
+    with closing(sqlite3.connect("triage.db")) as db:
+        db.executescript(f"BEGIN; {(request.param / 'database.sql').read_text('utf-8')} COMMIT;")
+    return request.param
+
+
+def rows_by_table(path):
+    with closing(sqlite3.connect(path)) as db:
+        names = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        counted = (name for name in names if not is_index_table(name))
+        return {name: db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in counted}
+
+
+def is_within(old, new):
+    """Fields may be added, never changed or removed."""
+    if isinstance(old, dict):
+        return all(name in new and is_within(value, new[name]) for name, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(is_within, old, new))
+    return old == new
+
+
+def test_there_is_a_release_to_open():
+    assert RELEASES
+
+
+def test_no_row_is_lost_and_the_export_is_the_same(release):
+    shutil.copy("triage.db", "before.db")
+
+    exported = triage("export")
+
+    stored = (release / "export.jsonl").read_text("utf-8")
+    assert is_within(*([json.loads(line) for line in text.splitlines()] for text in (stored, exported)))
+    assert rows_by_table("before.db").items() <= rows_by_table("triage.db").items()
+
+
+def test_the_same_files_are_still_duplicates(release):
+    summary = json.loads(triage("ingest", str(release / "inbox"), "--json"))
+
+    assert summary["read"] == summary["duplicates"] > 20
+
+
+def test_waiting_jobs_finish_and_search_and_accounts_work(release, make_pipeline):
+    pipeline = make_pipeline(db="triage.db")
+    pipeline.clock.advance(days=3650)
+
+    pipeline.work()
+
+    assert {job.status for job in pipeline.jobs()} <= {"done", "failed"}
+    assert check_password(pipeline.runtime, "ana", "correct horse battery", client="test").role == "admin"
+    with pipeline.db.read() as tx:
+        assert len(search.matching_ids(tx, search.words_of(DELIVERY["message"]), EVERY_MESSAGE)) == 1
+
+
+def test_the_trained_version_and_its_certificate_hold(release, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
+
+    assert json.loads(triage("status", "--json"))["certification"]["certified"]
+
+
+def test_the_policy_and_the_model_mean_what_they_meant(release):
+    answers = json.loads((release / "answers.json").read_text())
+
+    predictions = LocalModel.from_bytes((release / "model.npz").read_bytes()).predict(list(answers))
+
+    assert [[each.intent, pytest.approx(each.confidence, abs=1e-4)] for each in predictions] == [
+        *answers.values()
+    ]
+    assert load_policy(release / "policy.toml").intents["sales"].actions == ("create_task", "draft_reply")
