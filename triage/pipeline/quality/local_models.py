@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
 from triage.classify.local.classifier import LocalClassifier
 from triage.classify.local.encoder import Encoder, load_encoder
-from triage.classify.local.examples import Example, shipped_examples
+from triage.classify.local.examples import Example, policy_examples, shipped_examples
 from triage.classify.local.model import LocalModel
 from triage.core.classification import Urgency
-from triage.core.errors import ConfigError, TriageError
+from triage.core.errors import ConfigError
 from triage.core.policy import Policy
 from triage.pipeline.logs import log
 from triage.pipeline.quality.lessons import Learned, Lesson
@@ -41,14 +41,8 @@ def encoder_for(name: str, settings: Settings) -> Encoder | None:
 
 
 def given_examples(policy: Policy) -> list[Example]:
-    """What a model knows before anyone labels: the shipped examples and the policy's own words."""
-    shipped = [example for example in shipped_examples() if example.intent in policy.enabled_intents]
-    covered = {example.intent for example in shipped}
-    return shipped + [
-        Example(text=text, intent=name, weight=OWN_LABEL_WEIGHT)
-        for name, intent in policy.enabled_intents.items()
-        for text in (*intent.examples, *(() if name in covered else (intent.description,)))
-    ]
+    """What a model knows before anyone labels: the shipped examples and those in the policy."""
+    return [*shipped_examples(), *policy_examples(policy)]
 
 
 def fit(
@@ -65,12 +59,12 @@ def fit(
         for lesson in lessons
         if lesson.intent in policy.enabled_intents
     ]
-    examples = [*given, *own]
-    if len({example.intent for example in examples}) < 2:
-        raise ConfigError(
-            "A model needs examples of at least two intents.", next_step="Label some of another."
-        )
-    return LocalModel.train(examples, encoder=encoder)
+    # The limit reaches only the libraries that are already loaded.
+    import scipy.linalg  # noqa: F401
+
+    # On a busy machine BLAS threads spin against each other, and a fit takes many times as long.
+    with threadpool_limits(1, user_api="blas"):
+        return LocalModel.train([*given, *own], encoder=encoder)
 
 
 def stored_model(learned: Learned, policy: Policy, encoder: Encoder | None) -> LocalModel | None:
@@ -79,7 +73,7 @@ def stored_model(learned: Learned, policy: Policy, encoder: Encoder | None) -> L
         return None
     try:
         return LocalModel.from_bytes(learned.weights, encoder=encoder)
-    except (ValueError, KeyError, BadZipFile, TriageError):
+    except ConfigError:
         return None
 
 

@@ -24,8 +24,11 @@ _PARTS = {
 
 def intents_hash(policy: Policy) -> str:
     """Covers all that a model learns or reads about the intents."""
-    intents = sorted(policy.enabled_intents.items())
-    return digest(*(digest(name, intent.description, *intent.examples) for name, intent in intents))[:12]
+    described = [
+        digest(name, str(intent.enabled), intent.description, *intent.examples)
+        for name, intent in sorted(policy.intents.items())
+    ]
+    return digest(*described)[:12]
 
 
 def describe(name: str, settings: Settings, policy: Policy, *, examples_hash: str) -> dict[str, str]:
