@@ -41,17 +41,16 @@ def matching_ids(tx: Transaction, words: list[Word], wanted: MessageFilter) -> l
     """Messages that have all the words, newest first; at most `MAX_MATCHES`."""
     indexed_id = _INDEX.c.id if tx.is_postgres else _INDEX.c.rowid
     # The sum keeps SQLite from walking the messages and asking the index about each.
-    found_id = indexed_id + sa.literal_column("0")
+    found_id = indexed_id if tx.is_postgres else indexed_id + sa.literal_column("0")
     conditions = wanted.conditions()
-    # As a set of ids, a filter that few messages pass costs no read of the others.
-    passing = (
-        [found_id.in_(sa.select(messages.c.id).where(*conditions).correlate(None))] if conditions else []
-    )
+    if conditions and not tx.is_postgres:
+        # As a set of ids, a filter that few messages pass costs no read of the others.
+        conditions = [found_id.in_(sa.select(messages.c.id).where(*conditions).correlate(None))]
     latest = (
         sa.select(messages.c.id, messages.c.received_at)
         .select_from(_INDEX)
         .join(messages, messages.c.id == found_id)
-        .where(_has_words(tx, words), *passing)
+        .where(_has_words(tx, words), *conditions)
         .order_by(indexed_id.desc())
         .limit(MAX_MATCHES)
         .subquery()
