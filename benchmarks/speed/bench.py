@@ -71,7 +71,7 @@ class Bench:
         ambient = {name: value for name, value in os.environ.items() if not name.startswith(_LEFT_OUT)}
         settings = {"TRIAGE_DB": db, "TRIAGE_POLICY": "policy.toml", "PYTHONPATH": str(REPOSITORY)}
         # An installed package has its bytecode. Here the first runs write it, in the scratch folder.
-        settings["PYTHONPYCACHEPREFIX"] = str(self.folder / "bytecode")
+        ambient.setdefault("PYTHONPYCACHEPREFIX", str(self.folder / "bytecode"))
         if model:
             settings |= {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "benchmark"}
         with (self.folder / "log").open("a") as log:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from benchmarks.ingest import TRIAGE
 from benchmarks.speed.bench import Bench, Model, Run
-from benchmarks.speed.seeding import multiply
 from tests.support.postgres_server import PostgresServer
 from triage.classify.llm.classifier import PROMPT
 from triage.classify.llm.prompts import load_prompt
@@ -163,7 +162,8 @@ def _seeded(bench: Bench, stored: int) -> str:
     db = bench.new_path(".db")
     with Model() as model:
         bench.triage_run(_TEMPLATE_SIZE, model, concurrency=CONCURRENCY, db=db)
-    multiply(db, stored // _TEMPLATE_SIZE)
+    # In a process of its own, since a child's peak memory is never reported below its parent's.
+    bench.time(sys.executable, "-m", "benchmarks.speed.seeding", db, str(stored // _TEMPLATE_SIZE))
     return db
 
 

@@ -1,6 +1,7 @@
 """A large SQLite database in a minute or two: a small real one, copied over and over inside SQLite."""
 
 import sqlite3
+import sys
 from contextlib import closing
 
 TABLES = ("messages", "tasks", "actions", "jobs", "events")
@@ -30,7 +31,8 @@ def multiply(path: str, copies: int) -> None:
             )
         for _, definition in indexes:
             db.execute(definition)
-        db.executescript("COMMIT; PRAGMA journal_mode=WAL")
+        db.execute("COMMIT")
+        db.execute("PRAGMA journal_mode=WAL")
 
 
 def _copied(table: str, column: str, kind: str, sizes: dict[str, int]) -> str:
@@ -47,3 +49,7 @@ def _copied(table: str, column: str, kind: str, sizes: dict[str, int]) -> str:
     if kind == "DATETIME":
         return f"strftime('%Y-%m-%d %H:%M:%f000', \"{column}\", :age)"
     return f'"{column}"'
+
+
+if __name__ == "__main__":
+    multiply(sys.argv[1], int(sys.argv[2]))

@@ -15,6 +15,7 @@ from triage.pipeline.work.failures import as_triage_error
 # httpx's pool costs far more CPU per call above this, and CRMs allow little more.
 MAX_CALLS_TO_OTHER_SERVICES = 8
 SHARE_KEPT_WHEN_THROTTLED = 0.7
+GATHER_SECONDS = 0.02
 
 
 @dataclass(eq=False, slots=True)
@@ -94,6 +95,9 @@ class CallPool:
             returned = [self._returned.get(timeout=timeout)]
         except queue.Empty:
             return []
+        if self.busy(MODEL) > self._concurrency:
+            # Calls are queued, so the threads stay busy while a larger group gathers for one commit.
+            time.sleep(GATHER_SECONDS)
         while not self._returned.empty():
             returned.append(self._returned.get())
         for flight in returned:
