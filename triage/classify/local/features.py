@@ -10,6 +10,8 @@ from scipy import sparse
 from triage.classify.local.encoder import Encoder
 from triage.classify.local.terms import Array, Terms, Vocabulary
 
+_SHRINKAGE = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Texts:
@@ -33,17 +35,17 @@ class Features:
     vocabulary: Vocabulary
     centre: Array
     """The examples' mean meaning. What they all share says nothing about an intent."""
+    whitening: Array
+    """Damps the directions in which messages of one intent differ from each other."""
     typical: Array
     """The direction of each intent's meanings."""
-    meaning_weight: float
 
     @classmethod
     def learn(cls, texts: Texts, intents: Array) -> Self:
         centre = texts.meanings.mean(axis=0)
         typical = np.array([texts.meanings[intents == each].mean(axis=0) for each in np.unique(intents)])
-        # The encoder matters most with ten examples per intent; with hundreds, their own words say more.
-        weight = min(1.0, (10 * len(typical) / len(intents)) ** 0.2)
-        return cls(Vocabulary.learn(texts.terms), centre, _unit(typical), weight)
+        whitening = _whitening(texts.meanings - typical[intents])
+        return cls(Vocabulary.learn(texts.terms), centre, whitening, _unit(typical))
 
     def of(self, texts: Texts) -> tuple[sparse.csr_array, Array]:
         """A vector for each text, and its likeness to the examples: in wording, and in meaning if encoded."""
@@ -51,9 +53,17 @@ class Features:
         known_share = words.power(2).sum(axis=1)
         if not self.centre.size:
             return words, known_share[:, None]
-        meanings = sparse.csr_array(_unit(texts.meanings - self.centre) * self.meaning_weight)
+        meanings = _unit((texts.meanings - self.centre) @ self.whitening)
         nearest = (texts.meanings @ self.typical.T).max(axis=1).clip(min=0)
-        return sparse.hstack([words, meanings], format="csr"), np.column_stack([known_share, nearest])
+        vectors = sparse.hstack([words, sparse.csr_array(meanings)], format="csr")
+        return vectors, np.column_stack([known_share, nearest])
+
+
+def _whitening(deviations: Array) -> Array:
+    spreads, axes = np.linalg.eigh(deviations.T @ deviations)
+    shares = spreads * len(spreads) / max(spreads.sum(), 1e-6)
+    matrix: Array = (axes / np.sqrt(shares + _SHRINKAGE)).astype(np.float16)
+    return matrix
 
 
 def _unit(rows: Array) -> Array:

@@ -47,7 +47,6 @@ class Parts:
             "format": FORMAT,
             "encoder": self.encoder,
             "examples": self.examples,
-            "meaning_weight": self.features.meaning_weight,
             "labels": {name: getattr(self, name).labels for name in _HEADS},
         }
         arrays = {
@@ -55,6 +54,7 @@ class Parts:
             "hashes": self.features.vocabulary.hashes,
             "idf": self.features.vocabulary.idf,
             "centre": self.features.centre,
+            "whitening": self.features.whitening,
             "typical": self.features.typical,
             "usual_likeness": self.usual_likeness,
         }
@@ -81,7 +81,7 @@ class Parts:
             vocabulary = Vocabulary(saved["hashes"], saved["idf"])
             width = len(vocabulary.hashes) + len(saved["centre"])
             return cls(
-                features=Features(vocabulary, saved["centre"], saved["typical"], header["meaning_weight"]),
+                features=Features(vocabulary, saved["centre"], saved["whitening"], saved["typical"]),
                 usual_likeness=saved["usual_likeness"],
                 encoder=header["encoder"],
                 examples=header["examples"],

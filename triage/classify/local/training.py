@@ -17,11 +17,16 @@ from triage.classify.local.parts import Parts
 from triage.classify.local.terms import Array
 
 _C = 30
+_WORDS_C = 8
+_MEANINGS_C = 2
+_OWN_EXAMPLE_FAVOUR = 9
 _FEW_EXAMPLES = 1200
+_ENOUGH_TO_CALIBRATE = 3000
 _STRANGEST_SHARE = 0.02
 """This share of held-out examples is strange enough to lose some confidence."""
-_RARE_INTENT_LIFT = 0.7
-_RARE_URGENCY_LIFT = 0.5
+_SCARCE_INTENT_LIFT = 1.4
+_SCARCE_INTENT_STRETCH = 0.6
+_RARE_URGENCY_LIFT = 0.7
 
 
 def train(examples: Sequence[Example], encoder: Encoder | None) -> Parts:
@@ -38,7 +43,7 @@ def train(examples: Sequence[Example], encoder: Encoder | None) -> Parts:
 
     features = Features.learn(texts, intents)
     vectors, _ = features.of(texts)
-    weights, bias = _fit_intents(vectors, intents, importance)
+    weights, bias = _fit_intents(vectors, intents, importance, words=len(features.vocabulary.hashes))
     return Parts(
         features=features,
         intent=Head.of(names, weights * sharpness, bias * sharpness),
@@ -69,8 +74,11 @@ def _held_out(texts: Texts, intents: Array, importance: Array, folds: Array) -> 
         seen, unseen = folds != fold, folds == fold
         features = Features.learn(texts.only(seen), intents[seen])
         vectors, likeness = features.of(texts)
-        weights, bias = _fit_intents(vectors[seen], intents[seen], importance[seen])
+        words = len(features.vocabulary.hashes)
+        weights, bias = _fit_intents(vectors[seen], intents[seen], importance[seen], words=words)
         results.append((vectors[unseen] @ weights + bias, likeness[unseen], intents[unseen]))
+        if np.sum((folds >= 0) & (folds <= fold)) >= _ENOUGH_TO_CALIBRATE:
+            break
     scores, likeness, truth = map(np.concatenate, zip(*results, strict=True))
     return scores, likeness, truth
 
@@ -85,30 +93,53 @@ def _sharpness(scores: Array, truth: Array) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=(-3, 3)).x))
 
 
-def _fit_intents(vectors: sparse.csr_array, intents: Array, importance: Array) -> tuple[Array, Array]:
-    few = len(intents) <= _FEW_EXAMPLES and intents.max() > 1
-    weights, bias = (_fit_jointly if few else _fit_each)(vectors, intents, importance)
-    # Five examples beside hundreds mean that the user wrote five, not that the intent is rare.
+def _fit_intents(
+    vectors: sparse.csr_array, intents: Array, importance: Array, *, words: int
+) -> tuple[Array, Array]:
+    if len(intents) <= _FEW_EXAMPLES and intents.max() > 1:
+        weights, bias = _fit_jointly(vectors, intents, importance)
+    else:
+        weights, bias = _fit_apart(vectors[:, :words], vectors[:, words:], intents, importance)
+    # Five examples beside hundreds mean that the user wrote five, not that the intent is rare. Left alone
+    # it would never win, so its scores are raised, and spread out around those of an ordinary message.
     counts = np.bincount(intents)
-    return weights, bias + _RARE_INTENT_LIFT * np.log(np.median(counts) / 4 / counts).clip(min=0)
+    scarcity = np.log(np.median(counts) / 4 / counts).clip(min=0)
+    stretch = scarcity * _SCARCE_INTENT_STRETCH
+    ordinary = np.median(vectors @ weights, axis=0)
+    return weights * (1 + stretch), bias - ordinary * stretch + scarcity * _SCARCE_INTENT_LIFT
 
 
 def _side_head(vectors: sparse.csr_array, labels: Sequence[str], *, lift: float, levels: int) -> Head:
     """Rows with an empty label are left out, unless all are empty. `lift` favours the rarer labels."""
     labelled = np.not_equal(labels, "") | (not any(labels))
     names, answers, counts = np.unique(np.array(labels)[labelled], return_inverse=True, return_counts=True)
-    weights, bias = _fit_each(vectors[labelled], answers, np.ones(len(answers)))
+    weights, bias = _fit_each(vectors[labelled], answers, np.ones(len(answers)), c=_C)
     return Head.of(names.tolist(), weights, bias - lift * np.log(counts), levels=levels)
 
 
-def _fit_each(vectors: sparse.csr_array, labels: Array, importance: Array) -> tuple[Array, Array]:
-    """Each label against the rest, which stays quick with many examples."""
+def _fit_apart(
+    words: sparse.csr_array, meanings: sparse.csr_array, intents: Array, importance: Array
+) -> tuple[Array, Array]:
+    """The encoder hears the topic more than who wants what, and in one fit it would drown the words."""
+    weights, bias = _fit_each(words, intents, importance, c=_WORDS_C, favour=_OWN_EXAMPLE_FAVOUR)
+    if not meanings.shape[1]:
+        return weights, bias
+    more, more_bias = _fit_each(meanings, intents, importance, c=_MEANINGS_C, favour=_OWN_EXAMPLE_FAVOUR)
+    # The more examples an intent has, the more its own words say.
+    share = np.interp(len(intents) / len(bias), (70, 330), (1.0, 0.18))
+    return np.vstack([weights, more * share]), bias + more_bias * share
+
+
+def _fit_each(
+    vectors: sparse.csr_array, labels: Array, importance: Array, *, c: float, favour: float = 1
+) -> tuple[Array, Array]:
+    """Each label against the rest, which stays quick with many examples. Its own count `favour` times."""
     count = labels.max() + 1
     weights, bias = np.zeros((vectors.shape[1], count), dtype=np.float32), np.zeros(count)
     precise = vectors.astype(np.float64)
     for label in range(count if count > 1 else 0):
-        fit = LogisticRegression(C=_C, solver="liblinear", dual=True, tol=0.1, max_iter=1000, random_state=0)
-        fit.fit(precise, labels == label, importance)
+        fit = LogisticRegression(C=c, solver="liblinear", dual=True, tol=0.1, max_iter=1000, random_state=0)
+        fit.fit(precise, labels == label, importance * np.where(labels == label, favour, 1))
         weights[:, label], bias[label] = fit.coef_[0], fit.intercept_[0]
     return weights, bias
 
