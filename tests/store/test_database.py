@@ -149,3 +149,13 @@ def test_every_column_that_holds_an_id_is_64_bits_wide():
 
     assert ids
     assert [str(column) for column in ids if not isinstance(column.type, sa.BigInteger)] == []
+
+
+@pytest.mark.sqlite_only
+def test_a_commit_that_fails_leaves_no_transaction_open(db):
+    with pytest.raises(sa.exc.IntegrityError), db.write() as tx:
+        tx.execute(sa.text("PRAGMA defer_foreign_keys = ON"))
+        tx.execute(sa.text("INSERT INTO model_weights VALUES (99, x'00')"))
+
+    with db.write() as tx:
+        assert tx.execute(sa.text("SELECT count(*) FROM model_weights")).scalar() == 0

@@ -1,10 +1,13 @@
 """The command line. Commands import the pipeline when they run, so that `--help` stays quick."""
 
+import gc
 import io
 import sys
 
 
 def main() -> None:
+    # At the usual threshold, the collector walks the libraries' many objects again and again.
+    gc.set_threshold(50_000)
     from triage.cli.app import app
 
     for stream in (sys.stdout, sys.stderr):

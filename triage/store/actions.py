@@ -13,6 +13,9 @@ from triage.store.transaction import Transaction
 
 HOUR = timedelta(hours=1)
 
+_OF_MESSAGE = actions.select().where(actions.c.message_id == sa.bindparam("wanted")).order_by(actions.c.id)
+_OF_TASK = actions.select().where(actions.c.task_id == sa.bindparam("wanted")).order_by(actions.c.id)
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class ActionFilter:
@@ -50,12 +53,12 @@ def listed(
 
 
 def of_message(tx: Transaction, message_id: int) -> list[ActionRow]:
-    return listed(tx, ActionFilter(message_ids=[message_id]))
+    return tx.all(ActionRow, _OF_MESSAGE, wanted=message_id)
 
 
 def of_task(tx: Transaction, task_id: int) -> list[ActionRow]:
     """The action that creates the task, and after it the task's notes."""
-    return listed(tx, ActionFilter(task_ids=[task_id]))
+    return tx.all(ActionRow, _OF_TASK, wanted=task_id)
 
 
 def count(tx: Transaction, wanted: ActionFilter) -> int:

@@ -87,7 +87,13 @@ class Database:
             tx.flush_events()
             for write in tx.before_commit.values():
                 write()
-            connection.commit()
+            try:
+                connection.commit()
+            except sa.exc.DBAPIError:
+                # SQLite may stay in the transaction, and the pool would hand that out with the write lock.
+                if self._is_sqlite:
+                    connection.connection.rollback()
+                raise
         for callback in tx.after_commit:
             callback()
 

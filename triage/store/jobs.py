@@ -107,10 +107,7 @@ def expired(tx: Transaction) -> list[JobRow]:
 
 def suspects_due(tx: Transaction) -> set[str]:
     """The types that have a due job which must run alone."""
-    due = sa.select(jobs.c.type).where(
-        _SUSPECT, JOB_IS_WAITING, jobs.c.run_after <= tx.now, _heads_its_lane()
-    )
-    return set(tx.execute(due).scalars())
+    return set(tx.execute(_suspects_statement(), {"now": tx.now}).scalars())
 
 
 def any_unfinished(tx: Transaction, job_types: Collection[str]) -> bool:
@@ -211,6 +208,12 @@ def _due(*columns: sa.ColumnElement[int]) -> "sa.Select[*tuple[Any, ...]]":
         .order_by(jobs.c.run_after, jobs.c.id)
         .limit(sa.bindparam("limit"))
     )
+
+
+@cache
+def _suspects_statement() -> sa.Executable:
+    is_due = jobs.c.run_after <= sa.bindparam("now")
+    return sa.select(jobs.c.type).where(_SUSPECT, JOB_IS_WAITING, is_due, _heads_its_lane())
 
 
 @cache

@@ -56,10 +56,6 @@ def what_changed(before: Mapping[str, str], now: Mapping[str, str]) -> str:
 
 @cache
 def _local_models_hash() -> str:
-    """An upgrade that touches their code, weights or examples may change their answers."""
-    package = Path(triage.classify.__file__).parent
-    files = [path for folder in ("local", "examples") for path in (package / folder).rglob("*.*")]
-    content = hashlib.sha256()
-    for path in sorted(path for path in files if "__pycache__" not in path.parts):
-        content.update(path.read_bytes())
-    return content.hexdigest()[:12]
+    """An upgrade that retrains the shipped models changes their answers, and a trained model's next fit."""
+    weights = sorted(Path(triage.classify.__file__).parent.glob("local/weights/*.npz"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in weights)).hexdigest()[:12]
