@@ -39,9 +39,9 @@ def figures(model: LocalModel, cases: Sequence[Example]) -> str:
     confidence = np.array([each.confidence for each in answers])
     right, sure = truth == given, confidence >= THRESHOLD
     bins = np.minimum(confidence * BINS, BINS - 1).astype(int)
-    calibration_error = np.abs(np.bincount(bins, right - confidence)).sum() / len(cases)
+    ece = np.abs(np.bincount(bins, right - confidence)).sum() / len(cases)
     line = (
-        f"{right.sum()} of {len(cases)} right ({right.mean():.1%}), calibration error {calibration_error:.3f};"
+        f"{right.sum()} of {len(cases)} right ({right.mean():.1%}), calibration error {ece:.3f};"
         f" {sure.sum()} ({sure.mean():.1%}) at {THRESHOLD} or more, {(sure & ~right).sum()} of those wrong"
     )
     if "sales" in truth:

@@ -153,7 +153,7 @@ def test_a_policy_with_no_known_intent_is_refused():
     disabled = "".join(f"[intents.{name}]\nenabled = false\n" for name in load_policy().intents)
 
     with pytest.raises(ConfigError, match="knows none of the policy's intents"):
-        embedded(disabled + '[intents.press]\ndescription = "A reporter."')
+        embedded(disabled + "[intents]\npress.description = 'A reporter.'\nfan.description = 'A fan.'")
 
 
 def test_the_shipped_model_answers_without_the_training_libraries():

@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(f"{_AFTER_A_TITLE}(?:{_BREAK.pattern})")
 
 
 def summary_and_evidence(model: LocalModel, inquiry: Inquiry, intent: str) -> tuple[str, str | None]:
-    """The evidence is the sentence that speaks most for the intent; the summary adds the next best that fit."""
+    """The evidence is the sentence that speaks most for the intent; the summary adds the next best."""
     parts = (" ".join(part.split()) for part in _SENTENCE_END.split(inquiry.text.strip() or inquiry.subject))
     sentences = list(dict.fromkeys(filter(None, parts)))
     if not sentences:

@@ -43,12 +43,16 @@ def train(examples: Sequence[Example], encoder: Encoder | None) -> Parts:
 
     features = Features.learn(texts, intents)
     vectors, _ = features.of(texts)
-    weights, bias = _fit_intents(vectors, intents, importance, words=len(features.vocabulary.hashes))
+    words = len(features.vocabulary.hashes)
+    # Urgency and language are in the wording: the encoder blurs the one and erases the other.
+    wording = vectors[:, :words]
+    wording.resize(vectors.shape)
+    weights, bias = _fit_intents(vectors, intents, importance, words=words)
     return Parts(
         features=features,
         intent=Head.of(names, weights * sharpness, bias * sharpness),
-        urgency=_side_head(vectors, [row.urgency for row in rows], lift=_RARE_URGENCY_LIFT, levels=63),
-        language=_side_head(vectors, [row.language or "" for row in rows], lift=0, levels=15),
+        urgency=_side_head(wording, [row.urgency for row in rows], lift=_RARE_URGENCY_LIFT, levels=63),
+        language=_side_head(wording, [row.language or "" for row in rows], lift=0, levels=15),
         usual_likeness=np.quantile(likeness, _STRANGEST_SHARE, axis=0).clip(min=0.05),
         encoder=encoder.name if encoder else None,
     )
@@ -87,10 +91,12 @@ def _sharpness(scores: Array, truth: Array) -> float:
     """The inverse temperature. A handful of examples, all of them right, must not make it endless."""
 
     def loss(exponent: float) -> float:
-        surprise = -log_softmax(scores * np.exp(exponent), axis=1)[np.arange(len(truth)), truth]
-        return float(surprise.sum() + 2 * exponent**2)
+        surprise = -log_softmax(scores * np.exp(exponent), axis=1)
+        # As if two more examples had labels drawn at random.
+        return float(surprise[np.arange(len(truth)), truth].sum() + 2 * surprise.mean())
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-3, 3)).x))
+    most = min(3, np.log(len(truth) / 4) / 2)
+    return float(np.exp(minimize_scalar(loss, bounds=(-3, most)).x))
 
 
 def _fit_intents(
