@@ -24,6 +24,8 @@ SHAPES = {
     "header lines in the text": (HEAD + "\n", "From: a\n"),
     "forwards": (HEAD + "\n", "--- Forwarded message ---\nFrom: bia@ours.example\n\n"),
     "form fields": (HEAD + "\n", "Email: a@b.example\nMessage:\n"),
+    "form tables": (HEAD + "\n", "Name\tEmail\n--\n"),
+    "fields on one line": (HEAD + "\nName: a@b.example", " Email:"),
     "closings": (HEAD + "\n", "Regards\n--\n"),
     "disclaimers": (HEAD + "\n", "This email is confidential\n"),
     "digits in a signature": (HEAD + "\nHi\n--\n", "(1 "),

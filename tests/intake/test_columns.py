@@ -130,3 +130,9 @@ def test_labelled_rows_need_no_address(tmp_path, content):
 def test_a_file_with_no_labels_says_so(tmp_path):
     with pytest.raises(UnreadableFile, match="no intent column"):
         list(read_labelled(write(tmp_path / "in.csv", "email,message\na@a.example,Hi\n"), ReadOptions()))
+
+
+def test_metas_lead_export_needs_no_options():
+    message = from_row({"phone_number": "p:+5511912345678", "qual_sua_dúvida?": "Quanto custa?"})
+
+    assert (message.phone, message.text) == ("+5511912345678", "Quanto custa?")

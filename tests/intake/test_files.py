@@ -171,3 +171,12 @@ def test_a_damaged_file_never_raises_and_errors_hold_no_address(tmp_path_factory
     items = read(write(tmp_path_factory.getbasetemp() / "damaged", content))
 
     assert not any("a@a.example" in str(item) for item in items if isinstance(item, UnreadableFile))
+
+
+def test_gmails_settings_in_a_takeout_are_skipped(tmp_path):
+    filters = b'{"filter": [{"from": "ana@buyer.example"}]}'
+    content = zipped({"Takeout/Mail/User Settings/Filters.json": filters, "leads.csv": ROWS})
+
+    skipped, *_ = read(write(tmp_path / "takeout.zip", content))
+
+    assert skipped.reason == "not_mail"

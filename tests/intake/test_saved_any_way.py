@@ -39,6 +39,7 @@ WAYS = {
     "stated separator": "sep=^\r\n" + as_csv(delimiter="^"),
     "windows-1252": as_csv().encode("cp1252"),
     "utf-16": as_csv(delimiter="\t").encode("utf-16"),
+    "utf-16 with no mark": as_csv().encode("utf-16-le"),
     "byte order mark": as_csv(quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
     "old mac line ends": as_csv().replace("\r\n", "\r"),
     "decomposed accents": unicodedata.normalize("NFD", as_csv()),

@@ -21,7 +21,8 @@ class MaskKind(StrEnum):
 
 
 _GAP = r"[ \u00a0\n.\-]"
-_MANY_DIGITS = re.compile(r"\d\d\d\d|\d\d\d[ .\-]\d\d")
+# Every kind has at least seven digits close together, which most texts do not.
+_MANY_DIGITS = re.compile(r"\d(?:[ \u00a0\n./\-]{0,3}+\d){6}")
 _IBAN = re.compile(rf"\b[A-Za-z]{{2}}\d\d(?:{_GAP}?[A-Za-z0-9]){{11,30}}")
 # A look-ahead, so that a number just before the card cannot swallow its first digits.
 _CARD = re.compile(rf"(?<![\d+])(?=([2-6]\d{{3}}(?:{_GAP}{{0,3}}\d){{9,15}}))")
@@ -45,13 +46,14 @@ def mask(text: str, kinds: Collection[MaskKind]) -> str:
 
 
 def mask_message(message: Message, kinds: Collection[MaskKind]) -> Message:
+    text = mask(message.text, kinds)
     return replace(
         message,
         external_id=message.external_id and mask(message.external_id, kinds),
         contact_name=mask(message.contact_name, kinds),
         subject=mask(message.subject, kinds),
-        text=mask(message.text, kinds),
-        full_text=mask(message.full_text, kinds),
+        text=text,
+        full_text=text if message.full_text == message.text else mask(message.full_text, kinds),
         company=mask(message.company, kinds),
         # One Brazilian mobile number in a hundred has a valid CPF's check digits.
         phone=mask(message.phone, [kind for kind in kinds if kind != MaskKind.CPF]),

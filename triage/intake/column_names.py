@@ -55,7 +55,8 @@ USUAL_NAMES = {
 # Forms ask questions ("Qual é o seu e-mail?"), so failing a usual name, a word in the header will do.
 TELLING_WORDS = {
     "message": _names(
-        "message, mensagem, mensaje, body, inquiry, enquiry, comments, help, ajudar, ayudar, ayudarte"
+        """message, mensagem, mensaje, body, inquiry, enquiry, comments, help, ajudar, ayudar, ayudarte,
+        your question, sua duvida, sua pergunta, tu duda, tu pregunta, tu consulta, su consulta"""
     ),
     "email": _names("email, correo"),
     "phone": _names("phone, telephone, telefone, telefono, celular, whatsapp"),

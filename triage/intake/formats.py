@@ -48,8 +48,10 @@ FORMATS: tuple[Format, ...] = (
     Tabular(delimited.is_delimited, delimited.tables),
 )
 
-# Resource forks, Office's lock files, mail indexes, and Apple Mail's copies of attachments.
-_HOUSEKEEPING = re.compile(r"(^|/)(\._|~\$)[^/]*$|\.msf$|\.mbox/.*/Attachments/")
+# Resource forks, Office's lock files, mail indexes, Apple Mail's copies of attachments, Gmail's settings.
+_HOUSEKEEPING = re.compile(
+    r"(^|/)(\._|~\$)[^/]*$|\.msf$|\.mbox/.*/Attachments/|(^|/)Takeout/[^/]+/[^/]+/[^/]+\.json$"
+)
 
 
 def recognise(source: Source) -> Format:

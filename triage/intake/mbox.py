@@ -15,7 +15,6 @@ _BOUNDARY = b"\nFrom "
 _POSTMARK = re.compile(rb"From (-?\s*$|.*\d:\d\d.* \d{4}\b)")
 _MAX_POSTMARK_BYTES = 300
 _CONTENT_LENGTH = re.compile(rb"\ncontent-length:[ \t]*(\d{1,12})\s", re.IGNORECASE)
-_ESCAPED_FROM = re.compile(rb"\n>(>*From )")
 
 
 def is_mbox(source: Source) -> bool:
@@ -63,7 +62,7 @@ class _Splitter:
                 yield self._copy(start, start + limits.EXCERPT_CHARS), False
                 self._drop_mail()
             else:
-                raw = _ESCAPED_FROM.sub(rb"\n\1", self._copy(start, end))
+                raw = self._copy(start, end)
                 del self._buffer[:end]
                 yield raw, True
             self._fill(_LOOK_AHEAD_BYTES)

@@ -11,7 +11,7 @@ from striprtf.striprtf import rtf_to_text
 from triage.core.message import Message
 from triage.core.text import clean, decode, one_line
 from triage.intake.mail import mime
-from triage.intake.mail.headers import envelope, first_person, split_head
+from triage.intake.mail.headers import envelope, first_person, is_identified, split_head
 from triage.intake.mail.html_text import html_to_text
 from triage.intake.mail.message import refused, to_message
 from triage.intake.mail.record import Mail, PastLimit, Person
@@ -152,7 +152,9 @@ def _with_content(head: Mail, item: Item) -> Mail:
             names += signed.attachments
             continue
         names.append(name)
-    source = "\n".join([source, *names])
+    source = "\n".join(
+        [source, *(each.source for each in mails), *([] if is_identified(head.headers) else names)]
+    )
     return replace(head, text=text, source=source, attachments=tuple(names), attached_mails=tuple(mails))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from triage.core.addresses import phone_digits
 from triage.core.message import Message, digest, message_key
 from triage.core.text import clean, fold, one_line
 from triage.intake import limits
@@ -39,10 +40,11 @@ def message_from_cells(cells: Mapping[str, str], *, origin: str, options: ReadOp
     kept_whole = {"intent", *(() if sent_at else ("date",)), *(("email",) if addresses[1:] else ())}
     extra = _extra(cells, layout, used=set(FIELDS) - kept_whole)
     identity = _identity(name, phone, fields["company"], extra)
+    # Two people with no address may well write the same few words.
+    writer = sender if addresses else f"{sender} {phone_digits(phone) or identity}"
     key = message_key(
         external_id=external_id,
-        # Two people with no address may well write the same few words.
-        sender=sender if addresses else f"{sender} {identity}",
+        sender=writer,
         subject=fields["subject"],
         stated_date=sent_at.isoformat() if sent_at else fields["date"],
         body=fields["message"] or identity,
@@ -98,8 +100,12 @@ def _contact_name(fields: Mapping[str, str]) -> str:
 
 
 def _phone(cell: str) -> str:
-    """Without the apostrophe that keeps `+55…` as text in a spreadsheet; "n/a" is no number."""
-    return _without_decimals(one_line(cell).lstrip("'")) if any(map(str.isdigit, cell)) else ""
+    """Without the `'` or `p:` that keeps `+55…` as text in a spreadsheet; "n/a" is no number."""
+    return (
+        _without_decimals(one_line(cell).lstrip("'").removeprefix("p:"))
+        if any(map(str.isdigit, cell))
+        else ""
+    )
 
 
 def _without_decimals(text: str) -> str:

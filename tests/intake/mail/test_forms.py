@@ -21,6 +21,14 @@ FORMS = {
     f"Message: {ASK}\n\nManage Submissions\n\nDoes this submission look like spam? Report it here.",
     "elementor": f"Nome: Ana Lima\nEmail: ana@cliente.example\nMensagem: {ASK}\n\n---\n\nData: 4 de maio\n"
     "URL da página: https://acme.example",
+    "shopify": "Country Code:\nBR\n\nName:\nAna Lima\n\nEmail:\nana@cliente.example\n\nPhone Number:\n\n\n"
+    f"Body:\n{ASK}",
+    "field names": f"nome\tAna Lima\nemail_lead\tana@cliente.example\ncf_mensagem\t{ASK}",
+    "numbered": f"Name 2: Ana Lima\nEmail 2: ana@cliente.example\nWrite a message: {ASK}\n\n"
+    "Number of submissions received\n4/50 this month",
+    "equals": f"name = Ana Lima\nemail = ana@cliente.example\nmessage = {ASK}",
+    "run together": f"Nome: Ana Lima E-mail: ana@cliente.example Mensagem: {ASK}",
+    "own wording": f"Nome: Ana Lima\nE-mail que você mais usa: ana@cliente.example\nMensagem: {ASK}",
 }
 
 
@@ -31,6 +39,29 @@ def test_the_contact_and_text_come_from_a_forms_fields(layout, sender):
 
     assert (message.contact_email, message.contact_name) == ("ana@cliente.example", "Ana Lima")
     assert (message.text, message.via, message.sender_email) == (ASK, Via.FORM, sender)
+
+
+def test_a_table_may_have_its_labels_across_the_top():
+    html = (
+        "<table><tr><th>Name</th><th>Email</th><th>Message</th></tr>"
+        "<tr><td>Ana</td><td>ana@cliente.example</td><td>A demo, please.</td></tr></table>"
+    )
+
+    message = read(html=html, sender="noreply@acme.example")
+
+    assert (message.contact_email, message.text) == ("ana@cliente.example", "A demo, please.")
+
+
+def test_fields_with_no_labels_are_known_by_the_websites_lines_below_them():
+    text = f"Ana Lima\nana@cliente.example\n{ASK}\n\n---\n\nRemote IP: 192.0.2.1\nPowered by: Elementor"
+
+    assert read(text, sender="email@acme.example").contact_email == "ana@cliente.example"
+
+
+def test_a_visitors_dashes_and_subject_do_not_hide_the_message():
+    text = f"Name: Ana\nEmail: ana@cliente.example\nMessage: Hello\n---\n{ASK}"
+
+    assert read(text, sender="site@acme.example", subject="Re: Seats").text == f"Hello\n---\n{ASK}"
 
 
 def test_a_table_gives_phone_company_and_other_fields():

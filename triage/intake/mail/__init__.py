@@ -1,9 +1,10 @@
 """One mail to one Message: who really wrote, what is new in it, and whether it can be a lead at all."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.core.message import Message, digest
+from triage.core.message import Message
 from triage.core.text import clean, one_line
 from triage.intake.mail import mime
 from triage.intake.mail.headers import envelope, split_head
@@ -23,7 +24,7 @@ def read_mail(
         mail = mime.parse(raw)
     except PastLimit as limit:
         fields, body = split_head(raw)
-        mail = replace(envelope(fields), source=digest(body.strip().decode("latin-1")))
+        mail = replace(envelope(fields), source=hashlib.sha256(body.strip()).hexdigest())
         return refused(mail, str(limit), origin=origin)
     if in_sent_folder:
         mail = replace(mail, in_sent_folder=True)

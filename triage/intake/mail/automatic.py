@@ -4,9 +4,10 @@ import re
 
 from triage.core.message import NotALead
 from triage.core.text import fold
+from triage.intake.mail.forms import announces_form
 from triage.intake.mail.history import is_forward, is_reply
 from triage.intake.mail.record import Mail
-from triage.intake.mail.senders import is_shared_inbox, is_unattended
+from triage.intake.mail.senders import is_unattended
 
 _OPENING_CHARS = 1_500
 
@@ -41,14 +42,22 @@ _ACKNOWLEDGES = re.compile(
     r"automat(?:ic|ed) (?:reply|response)|(?:resposta|respuesta) automatica|we have received your"
     r"|recebemos (?:a |o )?s(?:ua|eu)|hemos recibido [st]u"
 )
-_ASKS = re.compile(
-    r"\?|\bbut\b|\bmas\b|\bpero\b|quot(?:e|ation)|pric|propos|propuesta"
-    r"|orcamento|cotac|cotiz|presupuesto|preco"
+_WRITER_IS_AWAY = re.compile(
+    r"\b(?:i am|i'm|i will|i'll|we are|currently|est(?:ou|arei|amos|aremos|oy|are)|encontro|encuentro)\b"
+    rf"[^.]{{0,40}}(?:{_AWAY.pattern})|(?:{_AWAY.pattern}) (?:until|till|ate|hasta)\b"
+)
+_BUYING = re.compile(r"quot(?:e|ation)|pric|propos|propuesta|orcamento|cotac|cotiz|presupuesto|preco|precio")
+_ASKS = re.compile(rf"\?|\bbut\b|\bmas\b|\bpero\b|cancel|{_BUYING.pattern}")
+_CALL_FOR_BIDS = re.compile(
+    r"\brf[pqi]\b|request for (?:a )?(?:quot|proposal)|invitation to (?:bid|tender)"
+    r"|(?:pedido|solicitacao|solicitud) de (?:orcamento|cotac|cotiz|presupuesto|propos|propuesta)"
 )
 _UNSUBSCRIBE = re.compile(
-    r"unsubscribe|opt.out|descadastr|cancelar? (?:a |sua |la |tu |su )?(?:inscri|suscrip|assinatura)"
+    r"unsubscribe(?! (?:me|us)\b)|opt.out|descadastr"
+    r"|cancelar? (?:a |sua |la |tu |su )?(?:inscri|suscrip|assinatura)"
     r"|darse de baja|darte de baja|deseja mais receber|view (?:it )?in (?:your )?browser"
 )
+_NEWS_DESK = re.compile(r"(?:news(?:letters?)?|marketing|novidades|novedades|boleti[mn])@")
 _CAMPAIGN_HEADERS = ("list-unsubscribe-post", "feedback-id", "x-campaign", "x-campaignid", "x-campaign-id")
 
 
@@ -77,15 +86,23 @@ def is_auto_reply(mail: Mail) -> bool:
         return True
     subject = fold(mail.subject)
     if _AUTO_REPLY_SUBJECT.match(subject):
-        return True
+        # People also ask, under such a subject, what auto-replies cost.
+        opening = _opening(mail)[:400]
+        asks_price = "?" in opening and _BUYING.search(opening) and not _AWAY.search(opening)
+        return is_automatic(mail) or "in-reply-to" in mail.headers or not asks_price
     if is_automatic(mail):
         is_answer = is_reply(mail) or _AWAY.search(subject) is not None
         return bool(_AWAY_SUBJECT.match(subject)) or (is_answer and _only_says(mail, _AWAY, _ACKNOWLEDGES))
-    return _AWAY_SUBJECT.match(subject) is not None and _only_says(mail, _AWAY)
+    return _AWAY_SUBJECT.match(subject) is not None and _only_says(mail, _WRITER_IS_AWAY)
 
 
 def is_newsletter(mail: Mail) -> bool:
     """Sales and help-desk tools put List-Unsubscribe on personal mail too, so it needs a second sign."""
+    # Purchasing portals and form platforms send leads with a newsletter's headers.
+    if _CALL_FOR_BIDS.search(fold(mail.subject)) or (
+        announces_form(mail.subject) and "list-post" not in mail.headers
+    ):
+        return False
     is_bulk = mail.header("precedence") in ("bulk", "list", "junk")
     can_leave = "list-unsubscribe" in mail.headers
     if "list-id" in mail.headers or "mailing-list" in mail.headers:
@@ -94,7 +111,7 @@ def is_newsletter(mail: Mail) -> bool:
         return False
     sender = mail.sender.address
     is_campaign = is_bulk or any(name in mail.headers for name in _CAMPAIGN_HEADERS)
-    if can_leave and (is_campaign or is_unattended(sender) or is_shared_inbox(sender)):
+    if can_leave and (is_campaign or is_unattended(sender) or _NEWS_DESK.match(sender)):
         return True
     return _UNSUBSCRIBE.search(fold(mail.text[-_OPENING_CHARS:])) is not None
 

@@ -1,58 +1,27 @@
 """The labelled fields in a text: `Label: value`, a table row, or a label with its value below."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from triage.core.text import fold
+from triage.intake.mail.form_words import DECORATION, is_footer, role_of
+from triage.intake.mail.headers import ADDRESS
 
 MAX_FIELDS = 100
 
-_ROLES = {
-    "email": r"(?:(?:work|business|contact|company|endereco de|direccion de) )?(?:e.?mail|correo|correio)"
-    r"(?: (?:address|ele[c]?tronico|corporativo|comercial|profissional|(?:de|para) contac?to))?"
-    r"|reply.?to",
-    "sender": r"from|de|remetente|remitente",
-    "last_name": r"last ?name|surname|sobrenome|apelido|apellidos?",
-    "name": r"(?:(?:full|first|contact) ?)?name|(?:primeiro )?nome(?: completo| e sobrenome| do contato)?"
-    r"|nombres?(?: completo| y apellidos?)?",
-    "phone": r"(?:(?:mobile|contact|work|numero de) )?(?:phone|telephone|tel|telefon[eo]|fone|celular|mobile"
-    r"|movil|telemovel|whats ?app)(?: number| (?:de|para) contac?to| movil| ?/ ?\w+| com ddd)?",
-    "company": r"company(?: name)?|organi[sz]ation|business(?: name)?|(?:nome da |nombre de la )?empresa"
-    r"|compania|organizacao|organizacion|razao social",
-    "subject": r"subject|assunto|asunto",
-    "message": r"(?:(?:leave us a|type your|deixe sua|escreva sua|escribe tu|corpo da|cuerpo del) )?"
-    r"(?:message|mensagem|mensaje)(?: body| here| aqui)?|comments?(?: or (?:message|questions?))?"
-    r"|comentarios?(?: ou? mensa\w+)?|questions?(?: or comments?)?|[ei]nquiry|consulta|duvidas?|pergunta"
-    r"|pregunta|observac(?:ao|oes|iones)|description|descricao|descripcion|solicitacao|solicitud"
-    r"|how (?:can|may) we help(?: you)?|(?:project )?details|detal[hl]es"
-    r"|(?:tell us|conte|cuentanos|cuentenos|describe|descreva)\b.*"
-    r"|(?:como|em que|en que) podemos (?:te |lhe )?a[jy]udar(?:te|le|.l[oa])?",
-    "trailer": r"(?:remote |endereco |direccion )?ip(?: address| remoto)?|user agent|powered by|utm.\w+"
-    r"|(?:page|source) url|url (?:da|de la) pagina|submitted(?: on| at)?|consent|consentimento|lgpd|gdpr",
-}
-_ROLE = re.compile(
-    r"(?:what(?:'s| is) |qual (?:e )?(?:[oa] )?|cual es |(?:digite|informe) (?:[oa] )?|enter )?"
-    r"(?:(?:your|seu|sua|tu|su)[ -])?(?:best |melhor |mejor )?(?:"
-    + "|".join(f"(?P<{role}>{labels})" for role, labels in _ROLES.items())
-    + r")(?: ?\([^()]*+\))?"
-)
 _LABELLED = re.compile(r"(?P<label>[^:\t<>@]{1,80}+)(?::(?!//)\**+|\t)(?P<value>.*+)")
-_DECORATION = "*_#•-:?¿. \t\xa0"
-_FOOTER = re.compile(
-    r"[-_=]{2,3}$|(?:this (?:e-?mail|message) was sent|est[ae] (?:e-?mail|mensagem|mensaje|correo) (?:foi|fue"
-    r"|se ha|ha sido) enviad[oa]) (?:from|via|by|through|de|do|desde|pelo|por|atraves)\b"
-    r"|sent (?:from|via) .{0,60}(?:form|site|http)|enviado (?:de|desde|pelo) .{0,60}(?:formulario|site|http)"
-    r"|(?:view|manage) (?:in hubspot|submissions?|contact)|(?:respond|reply) now$"
-    r"|to edit your email settings|does this submission look like spam"
+_RULE = re.compile(r"[-_=]{2,3}")
+_RUN_TOGETHER = re.compile(
+    r"(?i) (?=(?:e-?mail|correo|tel[eé]fon[eo]|phone|empresa|company|ass?unto"
+    r"|subject|mensa(?:gem|je)|message):)"
 )
+_NAMES_AN_ADDRESS = re.compile(r"(?i)mail|corre[oi]")
 
 
 @dataclass(slots=True)
 class Field:
     label: str
     role: str
-    """A key of `_ROLES`, or empty for a label that we do not know."""
     line: int
     lines: list[str] = field(default_factory=list)
 
@@ -69,16 +38,19 @@ def read_fields(lines: Sequence[str]) -> tuple[list[Field], list[str]]:
     current: Field | None = None
     message: Field | None = None
     labels_stand_alone = False
-    for number, line in enumerate(map(str.strip, lines)):
-        if line and _FOOTER.match(fold(line[:120])) and (current is None or current.lines):
+    past_the_form = False
+    for number, line in _one_field_a_line(lines):
+        in_footer = bool(line) and is_footer(line, is_last=number == len(lines) - 1)
+        if (in_footer or _is_last_rule(lines, number)) and (current is None or current.lines):
+            past_the_form |= in_footer and any(roles)
             current = message = None
             continue
         label, value = _split(line)
-        role = _role(label)
+        role = role_of(label) or ("email" if _is_address_field(label, value) else "")
         role = "" if role in roles and role != "trailer" else role
         if len(fields) < MAX_FIELDS and _opens_field(line, role, current, labels_stand_alone):
             labels_stand_alone = value is None
-            current = Field(label.strip(_DECORATION), role, number, [value] if value else [])
+            current = Field(label.strip(DECORATION), role, number, [value] if value else [])
             message = current if role == "message" else message
             fields.append(current)
             roles.add(role)
@@ -88,12 +60,41 @@ def read_fields(lines: Sequence[str]) -> tuple[list[Field], list[str]]:
             # A field that the visitor typed inside the message does not end it.
             current = message
             message.lines.append(line)
-        elif line:
+        elif line and not past_the_form:
             rest.append(line)
             continue
-        if current and not current.role and line:
+        if current and not current.role and line and not past_the_form:
             rest.append(line)
     return fields, rest
+
+
+def _one_field_a_line(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Undoes a table with its labels across the top, and fields that HTML ran together on one line."""
+    values_at = -1
+    for number, line in enumerate(map(str.strip, lines)):
+        labels = line.split("\t", MAX_FIELDS)
+        values = "".join(lines[number + 1 : number + 2]).split("\t") if labels[1:] else []
+        if number == values_at:
+            continue
+        if len(values) == len(labels) and sum(map(bool, map(role_of, labels))) > 1 and not role_of(values[0]):
+            values_at = number + 1
+            yield from ((number, f"{label}\t{value}") for label, value in zip(labels, values, strict=True))
+        elif "@" in line and role_of(line.partition(":")[0]) in ("name", "email"):
+            yield from ((number, part) for part in _RUN_TOGETHER.split(line, MAX_FIELDS))
+        else:
+            yield number, line
+
+
+def _is_last_rule(lines: Sequence[str], number: int) -> bool:
+    """Dashes part the fields from the website's own lines, but visitors type dashes too."""
+    if not _RULE.fullmatch(rule := lines[number].strip()):
+        return False
+    following = next(filter(None, map(str.strip, lines[number + 1 : number + 4])), "")
+    return rule == "--" or not following or is_footer(following) or _split(following)[1] is not None
+
+
+def _is_address_field(label: str, value: str | None) -> bool:
+    return bool(value and _NAMES_AN_ADDRESS.search(label) and ADDRESS.fullmatch(value))
 
 
 def _split(line: str) -> tuple[str, str | None]:
@@ -101,13 +102,8 @@ def _split(line: str) -> tuple[str, str | None]:
     match = _LABELLED.fullmatch(line)
     if match:
         return match["label"], match["value"].strip()
-    label, dash, value = line.partition(" - ")
-    return (label, value) if dash and _role(label) else (line, None)
-
-
-def _role(label: str) -> str:
-    match = _ROLE.fullmatch(fold(label.strip(_DECORATION))) if 0 < len(label) < 60 else None
-    return (match.lastgroup or "") if match else ""
+    label, dash, value = line.partition(" = " if " = " in line[:60] else " - ")
+    return (label, value) if dash and role_of(label) else (line, None)
 
 
 def _opens_field(line: str, role: str, current: Field | None, labels_stand_alone: bool) -> bool:

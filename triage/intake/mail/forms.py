@@ -10,9 +10,11 @@ from triage.intake.mail.form_fields import Field, read_fields
 from triage.intake.mail.headers import ADDRESS, first_person
 from triage.intake.mail.history import is_reply
 from triage.intake.mail.record import Mail, Person
-from triage.intake.mail.senders import is_unattended, same_organisation
+from triage.intake.mail.senders import is_shared_inbox, is_unattended, same_organisation
 
-_CONTACT_LABEL = re.compile(r"mail|corre[oi]|from|de:|fon[eo]|phone|tel|celular|whats|m[oó]vil|mensa|message")
+_CONTACT_LABEL = re.compile(
+    r"@|mail|corre[oi]|from|de:|fon[eo]|phone|tel|celular|whats|m[oó]vil|mensa|message"
+)
 _FORM_SENDER = re.compile(
     r"^(?:forms?|formularios?|site|website|web|webmaster|form-submission|submissions?)@"
     r"|[@.](?:wix|wix-forms|wixforms|squarespace|hubspot|rdstation|jotform|typeform|formspree|webflow|wufoo"
@@ -42,6 +44,8 @@ def read_form(mail: Mail, lines: Sequence[str], ours: Sequence[str]) -> Form | N
     fields, rest = read_fields(lines)
     known = {field.role: field for field in reversed(fields) if field.role and field.value}
     values = {role: field.value for role, field in known.items()}
+    if "trailer" in known and (unlabelled := next(filter(ADDRESS.fullmatch, rest), None)):
+        values.setdefault("email", unlabelled)
     contact = _contact(mail, values, ours)
     if not _is_form(mail, contact, known, lines, ours):
         return None
@@ -57,7 +61,7 @@ def read_form(mail: Mail, lines: Sequence[str], ours: Sequence[str]) -> Form | N
 
 
 def _may_be_form(mail: Mail, lines: Sequence[str]) -> bool:
-    if is_reply(mail) and not is_unattended(mail.sender.address):
+    if is_reply(mail) and not _is_machine(mail):
         return False
     return _CONTACT_LABEL.search("\n".join(line[:40] for line in lines).lower()) is not None
 
@@ -85,24 +89,34 @@ def _is_form(
     ):
         return False
     preamble = " ".join(lines[: min(field.line for field in known.values())]).strip()
-    is_announced = _announces(f"{mail.subject} {preamble[:200]}")
+    is_announced = announces_form(f"{mail.subject} {preamble[:200]}")
     has_name, has_message = bool(known.keys() & {"name", "sender"}), "message" in known
     is_website = _is_machine(mail) or is_listed(sender, ours)
     if not address:
         return is_website and (has_message or (has_name and is_announced))
     is_stranger = not same_organisation(sender, address) and not is_listed(address, ours)
+    if "list-unsubscribe" in mail.headers and is_shared_inbox(address) and not (has_name or is_announced):
+        return False  # A newsletter's "Questions? Email: help@…".
     if is_stranger and (is_website or address == mail.reply_to.address):
-        return has_message or is_announced or (has_name and "list-id" not in mail.headers)
+        return (
+            has_message or is_announced or "trailer" in known or (has_name and "list-id" not in mail.headers)
+        )
     # Prose above the fields means that a person wrote this mail, and it would be lost.
-    is_heading = not preamble or (len(preamble) < 100 and (preamble.endswith(":") or _announces(preamble)))
+    is_heading = not preamble or (
+        len(preamble) < 100 and (preamble.endswith(":") or announces_form(preamble))
+    )
     return (
         has_message
         and (has_name or is_announced)
-        and (_is_machine(mail) or is_heading or (is_stranger and is_announced))
+        and (
+            _is_machine(mail)
+            or is_heading
+            or (is_stranger and announces_form(mail.subject) and announces_form(preamble[:200]))
+        )
     )
 
 
-def _announces(text: str) -> bool:
+def announces_form(text: str) -> bool:
     return _FORM_SUBJECT.search(fold(text)) is not None
 
 

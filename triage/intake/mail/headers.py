@@ -41,7 +41,7 @@ def split_head(raw: bytes) -> tuple[dict[str, str], bytes]:
             fields[name] = to_text(value).replace("\n", "").strip()
         elif name in _ADDRESS_LISTS:
             fields[name] = f"{fields[name]}, {to_text(value)}"[:MAX_HEADER_CHARS]
-    return fields, raw[body_start:].removeprefix(b"\n")
+    return fields, raw[body_start + raw.startswith(b"\n", body_start) :]
 
 
 def to_text(data: bytes, charset: str = "") -> str:
@@ -138,6 +138,11 @@ def mail_id(mail: Mail) -> str:
         return match[0]
     bare = "".join(value.split()).strip("<>")[:500]
     return f"<{bare}>" if bare else ""
+
+
+def is_identified(fields: Mapping[str, str]) -> bool:
+    """Then attached files stay out of the key, and a mail is the same after they were detached."""
+    return bool(fields.get("message-id") and fields.get("date"))
 
 
 def references(mail: Mail) -> tuple[str, ...]:

@@ -10,13 +10,13 @@ from triage.intake.mail.record import Mail, Person
 
 _LABELS = {
     "from": "from|de|von|da|van|fra|fran|od|remetente|remitente|от",
-    "date": "date|sent|data|enviad[oa](?: em| el)?|fecha"
+    "date": "date|sent|data|enviad[oa]s?(?: em| el)?|fecha"
     "|datum|gesendet|envoye|inviato|verzonden|sendt|skickat|дата",
     "to": "to|para|a|an|aan|pour|til|till|do|кому",
     "subject": "subject|assunto|asunto|betreff|objet|sujet|oggetto|onderwerp|emne|amne|temat|тема",
     "reply_to": "reply-to|reply to|responder a|responder para|antwort an|repondre a",
     "other": "cc|bcc|cco|importance|importancia|prioridade|attachments|anexos?|(?:datos )?adjuntos"
-    "|organi[sz]ation|organizacao|organizacion|message-id|references|in-reply-to",
+    "|organi[sz]ation|organizacao|organizacion|message-id|references|in-reply-to|resent-[a-z]{2,4}",
 }
 _HEADER = re.compile(
     r"\*{0,2}(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items()) + r")\*{0,2} ?:"
@@ -110,7 +110,15 @@ def _header_block(lines: Sequence[str], start: int) -> tuple[dict[str, str], int
                 break
             name = match.lastgroup or ""
             fields[name], end = line.partition(":")[2].strip("* \t"), index + 1
-        elif line and name and index == end and _continues(name, fields[name], line):
+        elif (
+            line
+            and name
+            and index == end
+            and (
+                _continues(name, fields[name], line)
+                or (name == "subject" and _header_follows(lines, index, fields))
+            )
+        ):
             fields[name], end = f"{fields[name]} {line}", index + 1
         elif line:
             break
@@ -120,6 +128,11 @@ def _header_block(lines: Sequence[str], start: int) -> tuple[dict[str, str], int
 def _continues(name: str, value: str, line: str) -> bool:
     lists_people = name in ("from", "to", "other", "reply_to")
     return not value or (lists_people and (value[-1] in "<,;" or ("@" in line and "<" in line)))
+
+
+def _header_follows(lines: Sequence[str], index: int, fields: dict[str, str]) -> bool:
+    match = _HEADER.match(_plain("".join(lines[index + 1 : index + 2])[:30]))
+    return match is not None and match.lastgroup not in fields
 
 
 def _is_whole(fields: dict[str, str]) -> bool:

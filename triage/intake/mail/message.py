@@ -12,6 +12,7 @@ from triage.intake.mail.contact import MAX_READ_CHARS, find_contact
 from triage.intake.mail.record import Mail
 from triage.intake.mail.senders import is_unattended, own_side
 
+_ESCAPED_FROM = re.compile(r"^>++From ", re.MULTILINE)
 _SENT = re.compile(
     r"sent(?: mail| items| messages)?|(?:itens |e-?mails |elementos |correio |mensagens )?enviad[oa]s?"
     r"|(?:messages |elements )?envoyes|gesendete?(?: elemente| objekte)?|(?:posta )?inviat[aei]"
@@ -76,8 +77,9 @@ def _as_sent(mail: Mail, origin: str) -> Message:
             external_id=external_id,
             sender=mail.sender.address,
             subject=mail.subject,
-            stated_date=mail.headers.get("date", ""),
-            body=mail.source,
+            # Programs respell the date when they save a mail, and an mbox escapes a line's "From".
+            stated_date=mail.sent_at.isoformat() if mail.sent_at else mail.headers.get("date", ""),
+            body=_ESCAPED_FROM.sub("From ", mail.source) if ">From " in mail.source else mail.source,
         ),
         origin=origin,
         external_id=external_id,

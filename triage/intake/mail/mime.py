@@ -5,24 +5,25 @@ attachment costs almost nothing and a limit is met before the work beyond it is 
 """
 
 import binascii
+import codecs
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from email.message import Message as HeaderBlock
-from email.utils import collapse_rfc2231_value
 from itertools import count
 
 from triage.core.text import clean
-from triage.intake.mail.headers import decode_words, envelope, from_base64, split_head, to_text
+from triage.intake.mail.content import Content, content_of
+from triage.intake.mail.headers import decode_words, envelope, from_base64, is_identified, split_head, to_text
 from triage.intake.mail.html_text import html_to_text, is_html
 from triage.intake.mail.record import Mail, PastLimit
 
 MAX_DEPTH = 30
 MAX_PARTS = 1_000
-_MAX_PARAMETER_CHARS = 2_000
+MAX_TEXT_BYTES = 10_000_000
 
 _ESCAPED_FROM = re.compile(rb"\n>++From ")
+_INLINE_PICTURE = re.compile(rb";base64,[\w+/=\n]++")
 _SOFT_BREAK = re.compile(r"(?<![->]) \n(?![>\n])")
 _ATTACHED_MAIL = ("message/rfc822", "message/global")
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
@@ -42,6 +43,8 @@ class _Found:
 
 def normalise(raw: bytes) -> bytes:
     """Undo what storage does to a mail, so that it reads the same from an mbox, a file or IMAP."""
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raw = raw.decode("utf-16", "replace").encode()
     if b"\r" in raw:
         raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n" if b"\n" not in raw else b"")
     if b">From " in raw:
@@ -53,8 +56,7 @@ def normalise(raw: bytes) -> bytes:
 def parse(raw: bytes, *, depth: int = 0, parts_seen: Iterator[int] | None = None) -> Mail:
     """Read normalised bytes. Raises PastLimit; any other damage gives whatever can still be read."""
     fields, body = split_head(raw)
-    identified = bool(fields.get("message-id") and fields.get("date"))
-    found = _Found(parts_seen or count(1), key_needs_attachments=not identified)
+    found = _Found(parts_seen or count(1), key_needs_attachments=not is_identified(fields))
     text = _read_part(fields, body, found, depth)
     return replace(
         envelope(fields),
@@ -71,25 +73,22 @@ def _read_part(fields: Mapping[str, str], body: bytes, found: _Found, depth: int
         raise PastLimit(f"Its parts are nested more than {MAX_DEPTH} deep.")
     if next(found.parts_seen) > MAX_PARTS:
         raise PastLimit(f"It has more than {MAX_PARTS:,} parts.")
-    block = _header_block(fields)
-    kind = block.get_content_type()
+    content = content_of(fields)
+    kind, name = content.kind, content.file_name
     found.content_types.add(kind)
-    if kind.startswith("multipart/"):
-        if (boundary := _parameter(block, "boundary").encode()) and b"--" + boundary in body:
-            return _read_multipart(kind, _parts(body, boundary), found, depth + 1, wanted)
-        kind = "text/plain"
-    name = _parameter(block, "filename", "content-disposition") or _parameter(block, "name")
-    name, disposition = decode_words(name), block.get_content_disposition()
-    if kind in ("text/plain", "text/html") and disposition != "attachment" and (not name or disposition):
-        source = to_text(_payload(fields, body), _parameter(block, "charset"))
+    if content.boundary and b"--" + content.boundary in body:
+        return _read_multipart(kind, _parts(body, content.boundary), found, depth + 1, wanted)
+    if content.is_body:
+        source = to_text(_within_limit(_payload(fields, body)), content.charset)
         found.sources.append(source)
-        return _as_text(source, kind, block) if wanted else ""
+        return _as_text(source, content) if wanted else ""
     if kind in _ATTACHED_MAIL or name.lower().endswith(".eml"):
         attached = parse(normalise(_payload(fields, body)), depth=depth + 1, parts_seen=found.parts_seen)
         found.attached_mails.append(attached)
+        found.sources += [attached.sender.address, attached.subject, attached.source]
         name = name or f"{attached.subject[:100] or 'message'}.eml"
-    if found.key_needs_attachments:
-        found.sources.append(hashlib.sha256(body.translate(None, b" \t\n")).hexdigest())
+    elif found.key_needs_attachments:
+        found.sources.append(hashlib.sha256(_payload(fields, body).translate(None, b" \t\r\n")).hexdigest())
     if kind not in _SIGNATURES:
         found.attachments.append(name[:255] or f"unnamed {decode_words(kind)[:100]}")
     return ""
@@ -131,24 +130,6 @@ def _parts(body: bytes, boundary: bytes) -> Iterator[bytes]:
     yield body[start or 0 :]
 
 
-def _header_block(fields: Mapping[str, str]) -> HeaderBlock:
-    block = HeaderBlock()
-    for name in ("content-type", "content-disposition"):
-        if name in fields:
-            block[name] = fields[name][:_MAX_PARAMETER_CHARS]
-    return block
-
-
-def _parameter(block: HeaderBlock, name: str, header: str = "content-type") -> str:
-    if name not in block.get(header, "").lower():
-        return ""
-    try:
-        value = block.get_param(name, "", header)
-        return clean(value if isinstance(value, str) else collapse_rfc2231_value(value)).strip()
-    except (TypeError, ValueError):  # The standard library trips on malformed RFC 2231 sections.
-        return ""
-
-
 def _payload(fields: Mapping[str, str], body: bytes) -> bytes:
     encoding = fields.get("content-transfer-encoding", "").lower()
     if "base64" in encoding:
@@ -156,10 +137,17 @@ def _payload(fields: Mapping[str, str], body: bytes) -> bytes:
     return binascii.a2b_qp(body) if "quoted" in encoding else body
 
 
-def _as_text(source: str, kind: str, block: HeaderBlock) -> str:
+def _within_limit(text: bytes) -> bytes:
+    """Cleaning and storing a text takes some twenty times its size in memory."""
+    if len(text) > MAX_TEXT_BYTES and len(_INLINE_PICTURE.sub(b"", text)) > MAX_TEXT_BYTES:
+        raise PastLimit(f"Its text is larger than {MAX_TEXT_BYTES // 1_000_000} MB.")
+    return text
+
+
+def _as_text(source: str, content: Content) -> str:
     text = clean(source)
-    if kind == "text/html" or is_html(text):
+    if content.kind == "text/html" or is_html(text):
         return clean(html_to_text(text))
-    if _parameter(block, "format").lower() == "flowed" and _parameter(block, "delsp").lower() == "yes":
-        text = _SOFT_BREAK.sub("", text)  # These breaks can fall inside a word or an address.
+    if content.breaks_inside_words:
+        text = _SOFT_BREAK.sub("", text)
     return text.strip("\n").rstrip()

@@ -11,6 +11,7 @@ from triage.intake.mail.record import Mail
 _POINTS_BELOW = re.compile(
     r"\b(?:answers?|comments?|repl(?:y|ies)|responses?|respostas?|respuestas?|comentarios?|respond[io])\b"
     r".{0,30}\b(?:below|in-?line|in red|in blue|abaixo|abajo|em vermelho|en rojo|e[mn] azul)\b"
+    r"|\b(?:see|ver|veja|vide|vea) (?:below|in-?line|abaixo|abajo)\b"
 )
 
 

@@ -44,8 +44,11 @@ def own_side(mail: Mail, domains: Sequence[str], *, sent_by_us: bool) -> tuple[s
     delivered_to = first_person(mail.headers.get("delivered-to", "")).address
     sides = {_side_of(address) for address in mail.recipients}
     # An outsider who copies a workmate shares a domain with a recipient, and is still an outsider.
+    # Only the inbox that it reached tells that from a colleague who copies the lead.
     if len(sides) > 1:
-        sides.discard(_side_of(mail.sender.address))
+        senders_side = _side_of(mail.sender.address)
+        inboxes = [delivered_to] if delivered_to else filter(is_shared_inbox, mail.recipients)
+        sides = {senders_side} if set(map(_side_of, inboxes)) == {senders_side} else sides - {senders_side}
     return tuple(sorted((sides | {_side_of(delivered_to)}) - {""}))
 
 

@@ -19,19 +19,33 @@ _OUTSIDE_WARNING = re.compile(
     r"\W*+(?:caution|warning|external|atencao|cuidado|precaucion|atencion)\b.{0,60}"
     r"(?:(?:originated|came|sent) (?:from )?outside|de fora da (?:sua )?organizacao"
     r"|fuera de (?:la|su) organizacion)"
+    r"|\W*+(?:you don't often get email|voce nao costuma receber e-?mails?"
+    r"|geralmente, voce nao recebe e-?mails?|no suele recibir correos?(?: electronicos?)?)"
+    r" (?:from|de) \S+@"
+)
+_FOOTNOTE = re.compile(
+    r"\W*+(?:to unsubscribe from this group|para cancelar (?:a )?inscricao nes[st]e grupo"
+    r"|para (?:cancelar|anular) la suscripcion a este grupo|please consider the environment before"
+    r"|antes de imprimir\b.{0,60}(?:ambiente|planeta))"
 )
 _DISCLAIMER_OPENING = re.compile(
-    r"\W*+(?:(?:this|the information (?:contained )?in this|the contents? of this) (?:e-?mail|message|comm)"
+    r"\W*+(?:(?:important(?: notice)?|notice|aviso(?: importante)?|importante): )?"
+    r"(?:(?:this|the information (?:contained )?in this|the contents? of this) (?:e-?mail|message|comm)"
     r"|(?:est[ae]|ess[ae]|el presente) (?:mensagem|mensaje|e-?mail|correo|comunicac)|as informacoes contidas"
     r"|la informacion contenida|o conteudo dest|el contenido de est|confidential|disclaimer|legal notice"
     r"|aviso (?:legal|de confidencialidad|de privacidad)|you received this message because"
     r"|if you (?:are not the intended|(?:have )?received this)|se (?:voce )?nao for o dest"
     r"|si (?:usted )?no es el dest"
+    r"|(?:de conformidad con|en cumplimiento de)[^.]{0,40}(?:reglamento|rgpd|lopd)"
     r"|voce (?:recebeu|esta recebendo) es[st]a mensagem porque|has recibido este mensaje porque)"
 )
-_DISCLAIMER_WORDS = re.compile(
-    r"confiden[ct]ia|privileg|intended (?:recipient|solely|only)|addressee|in error|by mistake|prohibited"
-    r"|destinatari|por engano|por error|pro[h]?ibid|sigilos|google|subscribed|inscrit|suscrit"
+_LEGAL_WORDS = re.compile(
+    r"confiden[ct]ia|privileg|intended (?:recipient|solely|only)|prohibited|pro[h]?ibid|sigilos|google"
+    r"|(?:nao for o|no es el) dest|seran tratados"
+)
+# A customer's complaint has these too, so they count only beside a legal word.
+_LESSER_WORDS = re.compile(
+    r"addressee|in error|by mistake|destinatari|por engano|por error|subscribed|inscrit|suscrit|rectificacion"
 )
 _CLOSING = re.compile(
     r"(?:(?:best|kind|warm|warmest) (?:regards|wishes)|regards|best|sincerely|yours \w++|cheers"
@@ -41,7 +55,8 @@ _CLOSING = re.compile(
 )
 _CONTACT_DETAIL = re.compile(r"@|www\.|https?://|\d{3}[ .-]?\d{3,4}[ .-]?\d")
 _NAME = re.compile(r"[^\d?:]{2,60}")
-_POSTSCRIPT = re.compile(r"(?:p\.? ?[sd]|obs|note|nota)\b", re.IGNORECASE)
+# A postscript, or the head of a quoted mail that holds the answers.
+_POSTSCRIPT = re.compile(r"(?:p\.? ?[sd]|obs|note|nota)\b|(?:subject|ass?unto):", re.IGNORECASE)
 _PHONE = re.compile(
     r"(?:\b(?:tel\w{0,6}|phone|fone|cel\w{0,4}|mobile?|m[oó]vil|whats\w{0,3}|[tmp](?=:))[.: ]{1,4}|(?=[+(]))"
     r"(?P<number>[+(]{0,2}\d[\d ().-]{6,18}\d)(?!\d)",
@@ -56,11 +71,11 @@ def cut_signature(lines: Sequence[str], *, by_closing: bool) -> tuple[str, str]:
     written = [index for index, line in enumerate(kept) if line]
     for index in written[1:][-_LONGEST_SIGNATURE:]:
         line = kept[index].strip()
-        if line == "--" and _is_signature(_tidy(kept[index + 1 :])):
+        if line == "--" and not kept[index - 1].endswith(":") and _is_signature(_tidy(kept[index + 1 :])):
             return _tidy(kept[:index]), _tidy(kept[index + 1 :])
         if by_closing and len(line) < 35 and _CLOSING.fullmatch(fold(line)):
             name, _, details = _tidy(kept[index + 1 :]).partition("\n")
-            if _NAME.fullmatch(name) and _CONTACT_DETAIL.search(details) and not _has_prose(details):
+            if _is_name(name) and _CONTACT_DETAIL.search(details) and not _has_prose(details):
                 return _tidy([*kept[: index + 1], name]), details
     return _tidy(kept), ""
 
@@ -71,7 +86,7 @@ def phone_in(signature: str) -> str:
 
 
 def _without_boilerplate(lines: list[str]) -> list[str]:
-    if len(lines) > 2 and _OUTSIDE_WARNING.match(fold(lines[0][:200])):
+    if len(lines) > 1 and _OUTSIDE_WARNING.match(fold(lines[0][:200])):
         lines = lines[1:]
     index = max(1, len(lines) - _BOILERPLATE_REACH)
     kept = lines[:index]
@@ -80,20 +95,27 @@ def _without_boilerplate(lines: list[str]) -> list[str]:
         if plain and _DISCLAIMER_OPENING.match(plain) and (end := _disclaimer_end(lines, index)):
             index = end
             continue
+        if _FOOTNOTE.match(plain):
+            index = _paragraph_end(lines, index)
+            continue
         if not _DEVICE.fullmatch(plain):
             kept.append(lines[index])
         index += 1
     return kept
 
 
+def _paragraph_end(lines: Sequence[str], start: int) -> int:
+    return next((index for index in range(start, len(lines)) if not lines[index]), len(lines))
+
+
 def _disclaimer_end(lines: Sequence[str], start: int) -> int | None:
     """One such word is not enough: "This email is confidential: we want to buy you out" is a message."""
     heading = 2 if len(lines[start]) < 30 else 0
-    end = next((index for index in range(start + heading, len(lines)) if not lines[index]), len(lines))
+    end = _paragraph_end(lines, start + heading)
     paragraph = fold(" ".join(lines[start:end])[:3000])
-    return (
-        end if len(set(_DISCLAIMER_WORDS.findall(paragraph))) >= 2 and "? " not in paragraph + " " else None
-    )
+    legal = set(_LEGAL_WORDS.findall(paragraph))
+    is_disclaimer = legal and len(legal | set(_LESSER_WORDS.findall(paragraph))) >= 2
+    return end if is_disclaimer and "? " not in paragraph + " " else None
 
 
 def _is_signature(text: str) -> bool:
@@ -101,6 +123,12 @@ def _is_signature(text: str) -> bool:
     name, _, details = text.partition("\n")
     is_card = bool(_NAME.fullmatch(name) and _CONTACT_DETAIL.search(details)) and not _reads_as_prose(name)
     return not _has_prose(text) or (is_card and not any(map(_adds_something, details.split("\n"))))
+
+
+def _is_name(line: str) -> bool:
+    """A job title may follow it; "Order below" is no name."""
+    words = re.split("[,|–-]", line)[0].split()
+    return bool(_NAME.fullmatch(line)) and not any(word.islower() and len(word) > 3 for word in words[1:])
 
 
 def _has_prose(text: str) -> bool:
