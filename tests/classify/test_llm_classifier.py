@@ -122,6 +122,12 @@ def test_openai_only_parameters_go_only_to_openai(llm, options, sent):
     assert set(llm.requests[0]) - {"model", "messages", "response_format"} == sent
 
 
+def test_openrouter_is_asked_for_a_provider_that_keeps_to_the_schema():
+    options = LlmOptions(base_url="https://openrouter.ai/api/v1")
+
+    assert options.request_parameters()["provider"] == {"require_parameters": True}
+
+
 def test_credentials_in_the_url_are_sent_but_never_shown(caplog):
     caplog.set_level(logging.DEBUG)
     with LlmServer() as server:

@@ -1,7 +1,14 @@
 import pytest
+from tenacity import wait_none
 
 from tests.support.crm_servers import SERVERS
 from tests.support.deliveries import connect
+from triage.destinations.endpoint import Endpoint
+
+
+@pytest.fixture(autouse=True)
+def _no_wait_between_quick_tries(monkeypatch):
+    monkeypatch.setattr(Endpoint.read.retry, "wait", wait_none())
 
 
 @pytest.fixture(params=SERVERS)

@@ -186,3 +186,27 @@ def test_check_reports_a_bad_token(destination, crm):
 
     with pytest.raises(ServiceRefused, match="TRIAGE_CRM_TOKEN"):
         destination.check()
+
+
+def test_a_rejected_task_follows_its_contact_to_a_new_owner(destination, crm):
+    contact = crm.add_contact("ana@cliente.example", owner="77")
+    write = last_write(destination, a_task(intent="support", keep_contact_owner=True))
+    crm.fail(400, times=2)
+    with pytest.raises(PermanentFailure):
+        destination.create(write)
+
+    contact.owner = "88"
+    destination.create(write)
+
+    assert [task.owner for task in crm.tasks] == ["88"]
+
+
+def test_a_task_follows_a_merged_contact_and_is_found_there(destination, crm):
+    write = last_write(destination, a_task(intent="support"))
+    survivor = crm.add_contact("ana@cliente.example")
+    crm.records.remove(crm.contacts[0])
+
+    record = destination.create(write)
+
+    assert [task.contact_id for task in crm.tasks] == [survivor.id]
+    assert destination.find(write) == record

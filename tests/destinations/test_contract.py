@@ -28,11 +28,11 @@ class AlwaysSales(Classifier):
 class Office:
     """One lead, a worker and a CRM, on one clock."""
 
-    def __init__(self, name, folder):
+    def __init__(self, name, db):
         self.now = datetime(2027, 1, 4, tzinfo=UTC)
         self.crm = SERVERS[name](clock=lambda: self.now.timestamp()).start()
         settings = Settings(
-            db=str(folder / "triage.db"),
+            db=db,
             crm=name,
             crm_url=self.crm.url,
             crm_token=self.crm.token,
@@ -69,8 +69,8 @@ class Office:
 
 
 @pytest.fixture
-def office(crm_name, tmp_path):
-    office = Office(crm_name, tmp_path)
+def office(crm_name, tmp_path, new_database):
+    office = Office(crm_name, new_database(tmp_path / "triage.db"))
     yield office
     office.crm.release()
     office.crm.stop()

@@ -75,7 +75,7 @@ def test_a_failed_write_leaves_once_and_says_what_comes_next(destination, crm):
             with pytest.raises(expected) as failure:
                 destination.create(write)
 
-            assert crm.requests[-1] is crm.writes[before]
+            assert len(crm.writes) == before + 1
             assert str(status) in failure.value.problem and failure.value.next_step
             assert "Their own words" not in str(failure.value)
 

@@ -56,13 +56,35 @@ def test_an_archived_lead_is_found(destination, crm):
     assert destination.find(Write(step="lead", task=a_task(), earlier=records)) == records["lead"]
 
 
-def test_a_note_goes_to_the_person_once_the_lead_is_gone(destination, crm):
+@pytest.mark.parametrize("fate", ["deleted", "archived", "hidden"])
+def test_a_note_goes_to_the_person_alone_once_the_lead_is_gone(destination, crm, fate):
     records = deliver(destination, a_task())
-    crm.records.remove(crm.leads[0])
+    if fate == "deleted":
+        crm.records.remove(crm.leads[0])
+    elif fate == "archived":
+        crm.leads[0].fields["is_archived"] = True
+    else:
+        crm.fail(403, on="read")
 
     deliver(destination, a_note(), records)
 
-    assert [note.contact_id for note in crm.notes] == [crm.contacts[0].id]
+    assert [(note.contact_id, note.fields.get("lead_id")) for note in crm.notes] == [
+        (crm.contacts[0].id, None)
+    ]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"headers": {"x-daily-ratelimit-token-remaining": 0, "x-ratelimit-reset": 2}},
+        {"body": {"success": False, "error": "daily request budget exceeded"}},
+    ],
+)
+def test_a_spent_daily_budget_pauses_the_service(destination, crm, answer):
+    crm.fail(429, **answer)
+
+    with pytest.raises(ServiceRefused, match="daily budget"):
+        deliver(destination, a_task())
 
 
 @pytest.mark.parametrize(

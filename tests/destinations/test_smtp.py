@@ -12,6 +12,7 @@ from triage.core.errors import (
     UnclearResult,
 )
 from triage.core.replies import Reply
+from triage.destinations import mail_server
 from triage.destinations.smtp import Mailer, SmtpOptions
 
 REPLY = Reply(key="send_reply:1", recipient="ana@cliente.example", subject="Preço", text="Olá\n.\nAté já")
@@ -115,6 +116,33 @@ def test_a_refused_password_pauses_until_it_is_rotated(server):
     assert server.mails == []
 
 
+def test_a_password_refused_twice_rests_between_tries(server, monkeypatch):
+    mailer = Mailer(server.options(password=lambda: "locked-out"))
+    for _ in range(2):
+        with pytest.raises(ServiceRefused):
+            mailer.check()
+    server.password = "locked-out"
+
+    with pytest.raises(ServiceRefused, match="535"):
+        mailer.check()
+    later = mail_server.monotonic() + mail_server.REST_SECONDS
+    monkeypatch.setattr(mail_server, "monotonic", lambda: later)
+
+    assert "accepts the login" in mailer.check()
+
+
+def test_tls_on_a_starttls_port_is_named(server):
+    with pytest.raises(ServiceRefused, match="does not speak TLS"):
+        send(server, security="tls")
+
+
+@pytest.mark.parametrize(("security", "port"), [("starttls", 587), ("tls", 465)])
+def test_the_port_follows_the_security(security, port):
+    assert (
+        SmtpOptions(host="smtp.acme.example", sender="a@acme.example", security=security).address[1] == port
+    )
+
+
 def test_an_access_token_logs_in_with_xoauth2(server):
     with pytest.raises(ServiceRefused):
         send(server, access_token=lambda: "expired")
@@ -147,7 +175,7 @@ def test_a_server_that_is_down_is_tried_again_later(tmp_path):
     ("changes", "setting"),
     [
         ({"host": "smtp.acme.example:587"}, "HOST"),
-        ({"port": 70000}, "PORT"),
+        ({"port": 465}, "PORT"),
         ({"security": "none"}, "SECURITY"),
         ({"sender": "Acme"}, "FROM"),
         ({"sender": "a@acme.example, b@acme.example"}, "FROM"),

@@ -11,6 +11,8 @@ from tests.support.harness import START, MemoryCrm
 from tests.support.inbound import numbered_mail, state_of, stored
 from triage.cli.app import app
 from triage.core.errors import ServiceRefused, StoreUnavailable
+from triage.core.usage import Usage
+from triage.destinations import imap
 from triage.intake import imap_folder, limits
 from triage.intake.files import read_paths
 from triage.intake.options import ReadOptions
@@ -259,6 +261,37 @@ def test_a_refused_password_shows_and_a_renewed_file_mends_it(connect, account, 
     assert state_of(pipeline, "imap").problem is None
     assert [len(logs(event)) for event in ("source_failed", "source_recovered")] == [1, 1]
     assert not any(word in json.dumps(logs()) for word in ("expired-password", account.user))
+
+
+def test_polls_do_not_keep_trying_a_refused_password(connect, monkeypatch):
+    is_accepted, tries = imap._is_accepted, []
+    monkeypatch.setattr(imap, "_is_accepted", lambda *args: tries.append(1) or is_accepted(*args))
+    pipeline = connect(imap_password="expired-password")
+
+    failures = [poll_mailbox(pipeline.runtime).failure.error_class for _ in range(4)]
+
+    assert (failures, len(tries)) == (["bad_credential"] * 4, 2)
+
+
+def test_a_backlog_and_its_cost_are_announced(connect, account, logs):
+    pipeline = connect(policy=SMALL_IMPORTS)
+    pipeline.model.estimate = lambda inquiry: Usage(cost_usd=0.25)
+    account.deliver(*map(numbered_mail, range(5)))
+
+    assert "up to 5 mails, for about $1.25; TRIAGE_IMAP_SINCE" in checks(pipeline.runtime)["imap"]()
+    poll(pipeline)
+
+    assert [line["mails"] for line in logs("mailbox_backlog")] == [5]
+
+
+@pytest.mark.parametrize(
+    "folder", ["Sent", ".INBOX.Sent", "Gesendete Elemente.mbox", "Mensajes enviados.mbox"]
+)
+def test_an_export_knows_the_same_sent_folders(tmp_path, folder):
+    (place := tmp_path / "export" / folder).mkdir(parents=True)
+    (place / "1.eml").write_bytes(numbered_mail(1).as_bytes())
+
+    assert [mail.not_a_lead for mail in read_paths([place.parent], ReadOptions())] == ["own_mail"]
 
 
 @pytest.mark.parametrize("security", ["starttls", "none"])

@@ -3,6 +3,7 @@ import pytest
 from tests.support.inbound import numbered_mail
 from triage.core.replies import Draft
 from triage.destinations import imap_drafts
+from triage.pipeline import review
 from triage.pipeline.inbound.checks import checks
 from triage.pipeline.inbound.mailbox import poll_mailbox
 
@@ -83,6 +84,20 @@ def test_a_blocked_reply_is_not_saved(connect, drafts, monkeypatch):
     pipeline.work()
 
     assert (drafts(), pipeline.actions(1)[-1]) == ([], ("promise_deadline", "blocked"))
+
+
+def test_a_message_dismissed_while_the_model_writes_gets_no_reply(connect, drafts, monkeypatch):
+    pipeline = connect()
+
+    def dismiss_meanwhile(request):
+        review.reopen(pipeline.runtime, 1, by="rita")
+        review.dismiss(pipeline.runtime, 1, by="rita")
+        return Draft(text="Thank you for writing.")
+
+    monkeypatch.setattr(pipeline.runtime.drafter, "draft", dismiss_meanwhile)
+    pipeline.work()
+
+    assert (drafts(), pipeline.actions(1)) == ([], [("draft_reply", "done")])
 
 
 def test_a_missing_folder_pauses_saving_until_it_exists(connect, account):

@@ -55,13 +55,24 @@ class ContactCrm(Destination):
         with self.api.parsing():
             if write.step == CONTACT_STEP:
                 return self.find_contact(identity_of(write.task)) or self.create_contact(write)
-            return self.create_record(write, self._contact_of(write))
+            contact = self._contact_of(write)
+            try:
+                return self.create_record(write, contact)
+            except PermanentFailure:
+                # Nothing was written. Without a new look, no mending in the CRM could help a retry.
+                if present := self._if_changed(contact, write.task):
+                    return self.create_record(write, present)
+                raise
 
     def find(self, write: Write) -> Record | None:
         with self.api.parsing():
             if write.step == CONTACT_STEP:
                 return self.find_contact(identity_of(write.task))
-            return self.find_record(write, self._contact_of(write))
+            contact = self._contact_of(write)
+            if found := self.find_record(write, contact):
+                return found
+            present = self._if_changed(contact, write.task)
+            return self.find_record(write, present) if present and present.id != contact.id else None
 
     def owner_for(self, task: Task, contact: Record | None = None) -> str | None:
         if contact and contact.owner and (task.keep_contact_owner or not task.owner):
@@ -74,6 +85,11 @@ class ContactCrm(Destination):
                 next_step=f"Write {crm}'s numeric ids under `owners`, then run `triage jobs retry --all`.",
             )
         return task.owner or None
+
+    def _if_changed(self, contact: Record, task: Task) -> Record | None:
+        """Since we found it, a contact may have been merged into another or given a new owner."""
+        present = self.find_contact(identity_of(task))
+        return present if present and (present.id, present.owner) != (contact.id, contact.owner) else None
 
     def _contact_of(self, write: Write) -> Record:
         # A note's task may date from before this CRM was set up.

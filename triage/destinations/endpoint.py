@@ -2,6 +2,7 @@
 
 import json
 import logging
+import ssl
 import time
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
@@ -32,6 +33,11 @@ def json_object(response: httpx.Response) -> Json:
     return body if isinstance(body, dict) else {}
 
 
+def _tls_context(url: httpx.URL) -> ssl.SSLContext:
+    # Loading the authorities is slow, and plain HTTP needs none.
+    return httpx.create_ssl_context() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
 def _is_worth_a_quick_try(error: BaseException) -> bool:
     # A timeout has already held its thread for long; the queue tries that one again.
     return isinstance(error, TemporaryFailure) and error.error_class != "timeout"
@@ -48,7 +54,7 @@ class Endpoint:
         self._client = httpx.Client(
             timeout=timeout,
             follow_redirects=False,
-            verify=httpx.create_ssl_context(),
+            verify=_tls_context(url),
             trust_env=not is_loopback(url.host),
             headers={"User-Agent": "lead-triage", "Content-Type": "application/json"},
         )

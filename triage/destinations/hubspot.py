@@ -1,6 +1,7 @@
 """HubSpot: the contact, then a task or a follow-up note."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from urllib.parse import quote
@@ -86,8 +87,13 @@ class HubSpot(ContactCrm):
     def create_contact(self, write: Write) -> Record:
         properties = _contact_properties(write.task) | {_OWNER: self.owner_for(write.task)}
         response = self._post("contacts", properties, [], write)
-        if response.status_code != 409:
+        if response.is_success:
             return _created(response)
+        if response.status_code == 400:
+            if not properties["email"] or "INVALID_EMAIL" not in response.text:
+                raise self.api.error_for(response)
+            # HubSpot knows no "gmail.con". The lead is still one, and its task shows the address.
+            return self.create(replace(write, task=replace(write.task, contact_email="")))
         # Someone else was first, or the address is a second address of another contact.
         existing = re.search(r"Existing ID: (\d+)", response.text)
         if existing:
@@ -143,7 +149,7 @@ class HubSpot(ContactCrm):
             f"{_OBJECTS}/{kind}",
             {"properties": filled, "associations": associations},
             check_lease=write.check_lease,
-            expects=[409] if kind == "contacts" else [],
+            expects=[400, 409] if kind == "contacts" else [],
         )
 
     def _task_properties(self, task: Task, contact: Record) -> Json:
@@ -197,6 +203,7 @@ def _record(found: Json, contact: Record | None = None) -> Record:
     owner = (found.get("properties") or {}).get(_OWNER)
     return Record(
         id=identifier(found["id"]),
-        url=web_link(found.get("url")) or (contact.url if contact else None),
+        # Tasks and notes have no page of their own; they show on their contact's.
+        url=(contact.url if contact else None) or web_link(found.get("url")),
         owner=identifier(owner) if owner else None,
     )

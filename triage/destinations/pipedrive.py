@@ -10,7 +10,7 @@ import httpx
 
 from triage.core.classification import Urgency
 from triage.core.delivery import CONTACT_STEP, Record, Task, Write
-from triage.core.errors import PermanentFailure, RateLimited, ServiceError, TemporaryFailure
+from triage.core.errors import PermanentFailure, RateLimited, ServiceError, ServiceRefused, TemporaryFailure
 from triage.destinations import task_text
 from triage.destinations.contact_crm import ContactCrm, Identity, identity_of, name_of, phone_of
 from triage.destinations.credentials import Secret
@@ -42,6 +42,12 @@ class _Api(CrmApi):
         if response.status_code == 403 and "html" in response.headers.get("content-type", ""):
             problem = "Pipedrive has blocked us for a while, as it does after too many requests."
             return RateLimited(problem, retry_after=_BLOCKED_SECONDS, next_step=TRIED_AGAIN)
+        if response.status_code == 429 and _is_budget_spent(response):
+            return ServiceRefused(
+                "The Pipedrive account's daily budget of API tokens is spent.",
+                error_class="no_quota",
+                next_step="Work resumes after midnight on Pipedrive's server.",
+            )
         error = super().error_for(response)
         if isinstance(error, RateLimited) and error.retry_after is None:
             error.retry_after = number_in(response, self.window_header)
@@ -74,6 +80,10 @@ class _Api(CrmApi):
         # The schema for leads leaves out the `pagination` level.
         has_more = (more.get("pagination") or more).get("more_items_in_collection")
         return items, str(int(position or 0) + len(items)) if has_more else None
+
+
+def _is_budget_spent(response: httpx.Response) -> bool:
+    return number_in(response, "x-daily-ratelimit-token-remaining") == 0 or "daily" in response.text.lower()
 
 
 class Pipedrive(ContactCrm):
@@ -170,10 +180,14 @@ class Pipedrive(ContactCrm):
     def _note(self, write: Write, person: Record) -> Json:
         note = {"content": task_text.html_body(write.task), "person_id": int(person.id)}
         lead = write.earlier.get(_LEAD_STEP)
-        # By the time of a follow-up, the lead may have become a deal or been deleted.
-        if lead and self.api.read(f"/v1/leads/{lead.id}", expects=[404, 410]).is_success:
+        if lead and self._is_open(lead):
             note["lead_id"] = lead.id
         return note
+
+    def _is_open(self, lead: Record) -> bool:
+        """By the time of a follow-up, it may be a deal, archived, deleted or hidden from our user."""
+        response = self.api.read(f"/v1/leads/{lead.id}", expects=[403, 404, 410])
+        return response.is_success and not response.json()["data"].get("is_archived")
 
     def _owner_id(self, task: Task, person: Record | None = None) -> int | None:
         owner = self.owner_for(task, person)

@@ -2,45 +2,35 @@
 
 import base64
 import smtplib
-import ssl
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from email.message import EmailMessage
 from email.policy import SMTPUTF8
-from pathlib import Path
-from typing import Literal
+from typing import ClassVar
 
 from triage.core.delivery import Record
 from triage.core.errors import ConfigError, PermanentFailure
 from triage.core.replies import Reply
-from triage.destinations.credentials import Secret, pausing_on_bad_setting
-from triage.destinations.hosts import is_host, is_loopback
+from triage.destinations.credentials import pausing_on_bad_setting
+from triage.destinations.mail_server import MailServer
 from triage.destinations.reply_mail import compose, compose_notice, sender_address
 from triage.destinations.smtp_errors import account_error, mail_error, session_error, unclear_send
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class SmtpOptions:
-    host: str
-    port: int = 587
-    security: Literal["starttls", "tls", "none"] = "starttls"
-    user: str | None = None
-    password: Secret = lambda: None
-    access_token: Callable[[], str] | None = None
-    """Log in with XOAUTH2, in place of the password."""
-    renew_token: Callable[[], str] | None = None
+@dataclass(frozen=True, kw_only=True)
+class SmtpOptions(MailServer):
+    protocol = "SMTP"
+    usual_ports: ClassVar = {"tls": 465, "starttls": 587, "none": 587}
+
     sender: str
-    ca_file: Path | str | None = None
-    timeout: float = 30.0
 
 
 class Mailer:
     def __init__(self, options: SmtpOptions) -> None:
-        _check_server(options)
         sender_address(options.sender)
         self._options = options
-        self._tls = _tls_context(options.ca_file)
+        self._tls = options.tls_context()
         if options.access_token is None:
             self._password()
 
@@ -89,21 +79,17 @@ class Mailer:
         # Left to itself, smtplib asks DNS for our own name, which can outlast the timeout.
         name = sender_address(options.sender).domain
         if options.security == "tls":
-            return smtplib.SMTP_SSL(
-                options.host, options.port, name, timeout=options.timeout, context=self._tls
-            )
-        return smtplib.SMTP(options.host, options.port, name, timeout=options.timeout)
+            return smtplib.SMTP_SSL(*options.address, name, timeout=options.timeout, context=self._tls)
+        return smtplib.SMTP(*options.address, name, timeout=options.timeout)
 
     def _log_in(self, client: smtplib.SMTP) -> None:
         user, access_token = self._options.user, self._options.access_token
         with pausing_on_bad_setting():
             if access_token:
                 self._show_token(client, access_token())
-            elif (password := self._password()) and user and (user + password).isascii():
-                client.login(user, password)
-            elif user:
-                # smtplib's own login cannot encode a password such as "coração".
-                _require_login(_authenticate(client, "PLAIN", f"\0{user}\0{password}"))
+            elif (password := self._password()) and user:
+                with self._options.trying(password):
+                    _show_password(client, user, password)
 
     def _show_token(self, client: smtplib.SMTP, token: str) -> None:
         mailbox = self._options.user or sender_address(self._options.sender).addr_spec
@@ -123,28 +109,15 @@ class Mailer:
         return password
 
 
-def _check_server(options: SmtpOptions) -> None:
-    if not is_host(options.host):
-        raise ConfigError(
-            "TRIAGE_SMTP_HOST is not a host name.",
-            next_step="Write it as smtp.example.com, with the port in TRIAGE_SMTP_PORT.",
-        )
-    if not 0 < options.port <= 65535:
-        raise ConfigError("TRIAGE_SMTP_PORT is not a port.", next_step="Use 587 for starttls or 465 for tls.")
-    if options.security not in ("starttls", "tls") and not is_loopback(options.host):
-        raise ConfigError(
-            "TRIAGE_SMTP_SECURITY can be none only for a server on this machine.",
-            next_step="Set it to starttls or tls.",
-        )
-
-
-def _tls_context(ca_file: Path | str | None) -> ssl.SSLContext:
+def _show_password(client: smtplib.SMTP, user: str, password: str) -> None:
+    if not (user + password).isascii():
+        # smtplib's own login cannot encode a password such as "coração".
+        _require_login(_authenticate(client, "PLAIN", f"\0{user}\0{password}"))
+        return
     try:
-        return ssl.create_default_context(cafile=ca_file)
-    except OSError:
-        raise ConfigError(
-            "TRIAGE_SMTP_CA_FILE cannot be read as certificates.", next_step="Point it at a PEM file."
-        ) from None
+        client.login(user, password)
+    except smtplib.SMTPAuthenticationError as refusal:
+        raise account_error(refusal.smtp_code) from None
 
 
 def _xoauth2(mailbox: str, token: str) -> str:

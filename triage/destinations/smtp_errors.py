@@ -21,8 +21,10 @@ def session_error(error: OSError) -> ServiceError:
             next_step="Check TRIAGE_SMTP_HOST. For a private authority, set TRIAGE_SMTP_CA_FILE.",
         )
     if isinstance(error, smtplib.SMTPResponseException) and error.smtp_code >= 400:
-        is_login = isinstance(error, smtplib.SMTPAuthenticationError)
-        return account_error(error.smtp_code, next_step=_CHECK_LOGIN if is_login else _CHECK_SERVER)
+        return account_error(error.smtp_code, next_step=_CHECK_SERVER)
+    if "WRONG_VERSION_NUMBER" in str(error):
+        problem = "The mail server does not speak TLS from the start on this port."
+        return ServiceRefused(problem, error_class="smtp_unsupported", next_step=_CHECK_SERVER)
     # smtplib raises its bare base class when no way of logging in suits both sides.
     if type(error) in (smtplib.SMTPNotSupportedError, smtplib.SMTPException):
         return ServiceRefused(

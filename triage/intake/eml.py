@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from triage.core.message import Message, digest
-from triage.core.text import clean, decode, fold
+from triage.core.text import clean, decode
 from triage.intake import limits
 from triage.intake.mail import read_mail
+from triage.intake.mail.message import is_sent_label
 from triage.intake.options import ReadOptions
 from triage.intake.source import Source
 
@@ -22,10 +23,7 @@ _MAIL_FIELD = re.compile(
 )
 _REPORT_TITLE_FIELDS = {b"date", b"subject"}
 _EMLX_LENGTH = re.compile(rb"(\d{1,12}) *\r?\n")
-_SENT_FOLDER = re.compile(
-    r"(.*\.)?(sent( items| mail| messages)?|((itens|elementos|e-?mails|mensajes|mensagens) )?enviad[oa]s)"
-    r"(\.mbox|\.sbd)?"
-)
+_FOLDER_SUFFIX = re.compile(r"\.(mbox|sbd)$", re.IGNORECASE)
 
 
 def without_lead_in(data: bytes) -> bytes:
@@ -60,7 +58,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Message]:
 
 
 def in_sent_folder(source: Source) -> bool:
-    return any(_SENT_FOLDER.fullmatch(fold(part)) for part in source.place.parts)
+    """Mail programs write a folder as `Sent`, `Sent.mbox` or, in a Maildir, `.INBOX.Sent`."""
+    names = (_FOLDER_SUFFIX.sub("", part).rpartition(".")[2] for part in source.place.parts)
+    return any(map(is_sent_label, names))
 
 
 def to_message(raw: bytes, *, origin: str, in_sent_folder: bool, options: ReadOptions) -> Message:

@@ -46,10 +46,10 @@ def verify(body: bytes, headers: Mapping[str, str], secrets: Sequence[str]) -> s
     for name, spell in _SPELLING_BY_HEADER.items():
         if any(hmac.compare_digest(spell(mac), _as_bytes(headers.get(name, ""))) for mac in macs):
             return None
-    raise no_match()
+    raise _no_match()
 
 
-def no_match() -> BadSignature:
+def _no_match() -> BadSignature:
     return BadSignature(
         "The signature matches no secret of this source.",
         next_step="Check the URL and the secret, and sign the very bytes that are sent.",
@@ -72,7 +72,7 @@ def _verify_standard(body: bytes, headers: Mapping[str, str], secrets: Sequence[
                 ) from None
         else:
             return headers["webhook-id"]
-    raise no_match()
+    raise _no_match()
 
 
 def _verifier(secret: str) -> Webhook:

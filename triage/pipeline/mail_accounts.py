@@ -51,7 +51,7 @@ def build_mailer(settings: Settings) -> "Mailer":
 
 
 def build_imap_account(settings: Settings, *, timeout: float = POLL_TIMEOUT) -> "ImapAccount":
-    from triage.destinations.imap import PLAIN_PORT, TLS_PORT, ImapAccount, ImapOptions
+    from triage.destinations.imap import ImapAccount, ImapOptions
 
     if not (settings.imap_host and settings.imap_user):
         raise ConfigError(
@@ -62,7 +62,7 @@ def build_imap_account(settings: Settings, *, timeout: float = POLL_TIMEOUT) -> 
     return ImapAccount(
         ImapOptions(
             host=settings.imap_host,
-            port=settings.imap_port or (TLS_PORT if settings.imap_security == "tls" else PLAIN_PORT),
+            port=settings.imap_port,
             security=settings.imap_security,
             user=settings.imap_user,
             password=settings.secret("imap_password"),
@@ -78,7 +78,7 @@ def build_drafts(settings: Settings) -> "Drafts":
     from triage.destinations.imap_drafts import Drafts
 
     account = build_imap_account(settings, timeout=settings.write_timeout)
-    sender = settings.smtp_from or account.options.user
+    sender = settings.smtp_from or settings.imap_user or ""
     if "@" not in sender:
         raise ConfigError(
             "A draft needs a sender, and TRIAGE_IMAP_USER is not an address.",

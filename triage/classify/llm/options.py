@@ -81,6 +81,9 @@ class LlmOptions:
                 # OpenAI's models that do not reason refuse this parameter.
                 "reasoning_effort": "none" if self.model.startswith(DEFAULT_MODEL) else None,
             }
+        if self.url.hostname == "openrouter.ai":
+            # Or it may pick a provider that ignores the schema.
+            defaults["provider"] = {"require_parameters": True}
         pairs = [("model", self.model), *defaults.items(), *chosen.items()]
         return {name: value for name, value in pairs if value is not None}
 

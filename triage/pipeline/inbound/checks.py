@@ -4,14 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 from triage.core.actions import SAVE_DRAFT
+from triage.core.classification import Inquiry
+from triage.core.errors import ConfigError
 from triage.core.text import counted
 from triage.intake.options import ReadOptions
 from triage.pipeline.inbound.sources import MAILBOX, webhook_source
 from triage.pipeline.inbound.webhook_secrets import secrets_of
 from triage.pipeline.mail_accounts import build_drafts, build_imap_account
 from triage.pipeline.runtime import Runtime
-from triage.pipeline.settings import Settings
 from triage.pipeline.settings.webhooks import DEFAULT_SOURCE, WebhookSource
+
+_TYPICAL_MAIL = Inquiry(text="word " * 200)
 
 
 def checks(runtime: Runtime) -> dict[str, Callable[[], str]]:
@@ -22,7 +25,7 @@ def checks(runtime: Runtime) -> dict[str, Callable[[], str]]:
         for name, source in settings.webhook_sources.items()
     }
     if settings.imap_host:
-        wanted[MAILBOX] = partial(_check_mailbox, settings)
+        wanted[MAILBOX] = partial(_check_mailbox, runtime)
     if any(SAVE_DRAFT in intent.actions for intent in runtime.policy.intents.values()):
         wanted["drafts"] = lambda: build_drafts(settings).check()
     return wanted
@@ -33,11 +36,30 @@ def _check_webhook(name: str, source: WebhookSource) -> str:
     return f"POST {path} checks signatures against {counted(len(secrets_of(source)), 'secret')}."
 
 
-def _check_mailbox(settings: Settings) -> str:
+def _check_mailbox(runtime: Runtime) -> str:
     from triage.intake.imap_folder import ImapFolder
 
+    settings, sizes, wanted = runtime.settings, {}, 0
     with build_imap_account(settings, timeout=settings.write_timeout).session() as mailbox:
-        sizes = {name: ImapFolder(mailbox, name, ReadOptions()).size for name in settings.imap_folders}
+        for name in settings.imap_folders:
+            folder = ImapFolder(mailbox, name, ReadOptions())
+            sizes[name] = folder.size
+            wanted += len(folder.uids_after(0, since=settings.imap_since))
     channel = "without TLS" if settings.imap_security == "none" else "over verified TLS"
     folders = ", ".join(f"{name} holds {counted(size, 'mail')}" for name, size in sizes.items())
-    return f"The IMAP server accepts the login {channel}; {folders}."
+    found = f"The IMAP server accepts the login {channel}; {folders}."
+    if wanted <= runtime.policy.history.max_tasks_per_import:
+        return found
+    return (
+        f"{found} A first poll classifies up to {counted(wanted, 'mail')}{_cost_of(runtime, wanted)}; "
+        "TRIAGE_IMAP_SINCE leaves older mail out."
+    )
+
+
+def _cost_of(runtime: Runtime, mails: int) -> str:
+    try:
+        cost = mails * runtime.classifier.estimate(_TYPICAL_MAIL).cost_usd
+    except ConfigError:
+        # The model has a check of its own.
+        return ""
+    return f", for about ${cost:,.2f}" if cost else ""

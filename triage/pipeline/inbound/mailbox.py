@@ -113,7 +113,7 @@ class _Reading:
         self._open(rescan=rescan)
         uids = self._unread()
         if self._cursor.import_id is None and len(uids) > self._runtime.policy.history.max_tasks_per_import:
-            self._begin_import(until=uids[-1])
+            self._begin_import(uids)
         if import_id := self._cursor.import_id:
             self._read([uid for uid in uids if uid <= self._cursor.backlog_until])
             end_import(self._runtime, import_id)
@@ -138,13 +138,20 @@ class _Reading:
     def _unread(self) -> list[int]:
         return self._folder.uids_after(self._cursor.last_uid, since=self._runtime.settings.imap_since)
 
-    def _begin_import(self, *, until: int) -> None:
+    def _begin_import(self, uids: Sequence[int]) -> None:
         """So much at once is history, not today's mail, and the policy's limit on an import applies."""
         with self._runtime.db.write() as tx:
             row = tx.insert(
                 ImportRow, name=MAILBOX, state=ImportState.READING, created_at=tx.now, updated_at=tx.now
             )
-            self._move(tx, import_id=row.id, backlog_until=until)
+            self._move(tx, import_id=row.id, backlog_until=uids[-1])
+        log.warning(
+            "mailbox_backlog",
+            external_service=MAILBOX,
+            mails=len(uids),
+            next_step="Each new one will be classified, at a cost with an LLM. "
+            "To leave older mail out, stop now and set TRIAGE_IMAP_SINCE.",
+        )
 
     def _read(self, uids: Sequence[int]) -> None:
         try:

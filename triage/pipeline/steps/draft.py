@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from triage.core.delivery import Record
 from triage.core.errors import TriageError
 from triage.core.gates import inquiry_from
+from triage.core.message import Outcome
 from triage.core.replies import Draft, Drafter, DraftRequest
 from triage.core.text import clean
 from triage.pipeline.actions import finish
+from triage.pipeline.permissions import POLICY
 from triage.pipeline.replies import offer_draft
 from triage.pipeline.steps.action_step import ActionStep
 from triage.pipeline.steps.base import MODEL, Lease
@@ -46,7 +48,8 @@ class DraftReply(ActionStep[Commission, Draft]):
 
     def commit(self, tx: Transaction, job: JobRow, plan: Commission, result: Draft) -> None:
         plan.reservation.settle(tx, result.usage)
-        if tx.get(MessageRow, job.message_id, lock=True).erased_at:
+        message = tx.get(MessageRow, job.message_id, lock=True)
+        if message.erased_at:
             return
         action = tx.update(
             tx.get(ActionRow, job.action_id, lock=True), ActionRow, text=clean(result.text).strip()
@@ -59,7 +62,10 @@ class DraftReply(ActionStep[Commission, Draft]):
             prompt=plan.drafter.prompt,
             cost_usd=result.usage.cost_usd,
         )
-        offer_draft(tx, self.runtime, finish(tx, self.runtime, action, Record(id="")))
+        draft = finish(tx, self.runtime, action, Record(id=""))
+        # A person may have dismissed the message while the model wrote.
+        if draft.requested_by != POLICY or message.outcome is not Outcome.DISMISSED:
+            offer_draft(tx, self.runtime, draft)
 
     def refund(self, tx: Transaction, plan: Commission, error: TriageError) -> None:
         plan.reservation.settle_failure(tx, error)
