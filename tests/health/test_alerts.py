@@ -9,8 +9,9 @@ from triage.core.errors import PermanentFailure, RateLimited, ServiceRefused, Te
 from triage.core.usage import Usage
 from triage.pipeline import review
 from triage.pipeline.approvals import approve_action, settle_action
-from triage.pipeline.health.chores import before_ending
 from triage.pipeline.inbound.sources import record_failure, record_success
+from triage.pipeline.quality import certifying
+from triage.pipeline.quality.asking import Asker
 from triage.pipeline.work.retry import retry_all, retry_job
 from triage.store import jobs, sources
 
@@ -312,12 +313,20 @@ def test_a_mailbox_outage_grows_graver_as_it_lasts(watched):
     assert levels == ["info", "warning", "action_required"]
 
 
-def test_a_contradicted_certificate_warns(watched, hook, monkeypatch):
-    pipeline = watched()
-    contradicted = {"contradicted": True, "text": "certified, but wrong", "next_step": "Certify again."}
-    monkeypatch.setattr("triage.pipeline.health.incidents.certification", lambda runtime: contradicted)
+def test_a_contradicted_certificate_warns_until_it_is_revoked(watched, hook):
+    pipeline = watched(policy="[review]\nspot_check_rate = 1")
 
-    before_ending(pipeline.runtime)
-    pipeline.work()
+    def spot_check(count, label):
+        for _ in range(count):
+            review.label_spot_check(pipeline.runtime, pipeline.process()["id"], label, by="ana")
+        pipeline.look(minutes=1)
 
-    assert [(n["level"], n["next_step"]) for n in hook.notices] == [("warning", "Certify again.")]
+    spot_check(11, "sales")
+    certifying.certify(Asker(runtime=pipeline.runtime), max_error=0.2, level=0.9, by="ana")
+    pipeline.look(minutes=1)
+    spot_check(3, "spam")
+
+    assert pipeline.alerts() == {"certificate_contradicted": "warning"}
+    certifying.revoke(pipeline.runtime, by="ana")
+    pipeline.look(minutes=20)
+    assert [kind for kind, _ in hook.told] == ["alert", "cleared"]

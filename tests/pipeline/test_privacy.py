@@ -94,7 +94,10 @@ def test_queued_work_ends_and_records_elsewhere_are_named(make_pipeline):
     erasure = erase(pipeline.runtime, ZELDA, by="ana")
     pipeline.work(hours=1)
 
-    assert erasure.held_elsewhere == [f"memory: create_task {pipeline.crm.written[0].key}"]
+    assert erasure.held_elsewhere == [
+        f"memory: create_task {pipeline.crm.written[0].key}",
+        "memory: add_note",
+    ]
     assert (len(pipeline.crm.written), len(pipeline.model.asked)) == (1, 2)
     assert pipeline.show(pending)["outcome"] == "dismissed"
     assert {job.status for job in pipeline.jobs()} == {"done"}

@@ -8,7 +8,7 @@ import pytest
 from triage.pipeline import review
 from triage.pipeline.quality import certifying
 from triage.pipeline.quality.asking import Asker
-from triage.pipeline.quality.certificates import certification
+from triage.pipeline.quality.certificates import certification, threshold_for
 
 CHECK_ALL = "[review]\nspot_check_rate = 1\n"
 SAMPLE = [(f"Please quote {number} chairs", "sales") for number in range(45)]
@@ -178,3 +178,16 @@ print({"openai", "sklearn", "scipy", "numpy"} & set(sys.modules))
 
     assert printed.startswith("not certified: the model changed")
     assert printed.endswith("set()\n")
+
+
+def test_status_and_routing_agree_that_a_new_prohibition_lapses_an_llm_certificate(make_pipeline, llm):
+    pipeline = make_pipeline(policy=CHECK_ALL, classifier="llm")
+    receive(pipeline, 11, "anything", label="sales")
+    assert certify(pipeline)["certified"]
+
+    pipeline.set_policy(f'forbidden = ["offer_discount"]\n{CHECK_ALL}')
+
+    assert (threshold_for(pipeline.runtime)[1], certification(pipeline.runtime)["certified"]) == (
+        False,
+        False,
+    )

@@ -2,11 +2,13 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from sklearn.feature_extraction.text import HashingVectorizer
 
 from triage.core.classification import Inquiry
 from triage.core.errors import Conflict, StoreUnavailable
 from triage.intake.options import ReadOptions
 from triage.pipeline import review
+from triage.pipeline.privacy.erasing import erase
 from triage.pipeline.quality import training, versions
 from triage.pipeline.quality.asking import Asker
 from triage.pipeline.quality.cases import read_file
@@ -206,3 +208,37 @@ def test_a_forecast_for_the_llm_needs_no_key(make_pipeline):
     runtime.only_forecast()
 
     assert runtime.classifier.estimate(Inquiry(text=SWATCHES)).cost_usd > 0
+
+
+def test_an_erased_address_goes_from_a_file_s_rows_that_only_mention_it(make_pipeline, labelled, llm):
+    pipeline = make_pipeline(classifier="llm")
+    train(pipeline, labelled([("Quote to Zelda@hyrule.example", "sales"), ("Quote ten desks", "sales")]))
+
+    erase(pipeline.runtime, "zelda@hyrule.example", by="ana")
+
+    assert learned(pipeline) == ["Quote ten desks"]
+
+
+class SynonymEncoder:
+    """Hashed words, but for two that mean the same: only a model that uses the vectors can know that."""
+
+    name = "synonyms"
+
+    def encode(self, texts):
+        words = HashingVectorizer(n_features=384, alternate_sign=False)
+        return (
+            words.transform([text.replace("qzxwv", SWATCHES) for text in texts]).toarray().astype("float32")
+        )
+
+
+def test_a_semantic_version_is_stored_with_its_encoder_s_part(make_pipeline, texts_about, monkeypatch, logs):
+    monkeypatch.setattr("triage.pipeline.quality.local_models.load_encoder", lambda folder: SynonymEncoder())
+    shell = make_pipeline(policy=POLICY, classifier="semantic")
+    corrected(shell, texts_about(SWATCHES, 10), "samples")
+
+    assert train(shell)["result"] == "trained"
+
+    worker = make_pipeline(policy=POLICY, classifier="semantic", db=shell.runtime.settings.db)
+    lead = worker.process(message="qzxwv qzxwv")
+    assert (lead["intent"], lead["decided_by"], logs("model_rebuilt")) == ("samples", "semantic", [])
+    assert train(shell)["result"] == "nothing_new"

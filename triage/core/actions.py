@@ -53,6 +53,9 @@ LOWEST_TIER = {
 REPLY_ACTIONS = (DRAFT_REPLY, SAVE_DRAFT, SEND_REPLY)
 TASK_ACTIONS = (CREATE_TASK, ADD_NOTE)
 
+REJECTED = "rejected"
+"""The rule of an action that a person cancelled, and that only a person may ask for again."""
+
 BUILTIN = "builtin"
 """The destination that is our own task list."""
 

@@ -25,15 +25,16 @@ Problem = tuple[Sequence[str], str]
 
 
 def load_policy(path: Path | None = None) -> Policy:
-    if path is None:
-        return parse_policy("")
-    try:
-        return parse_policy(as_typed_toml(path.read_bytes()), name=str(path))
-    except OSError as error:
-        raise ConfigError(
-            f"{path}: the policy cannot be read ({error.strerror}).",
-            next_step="Check --policy or TRIAGE_POLICY, or make one with `triage init`.",
-        ) from None
+    return parse_policy(_read(path), name=str(path)) if path else parse_policy("")
+
+
+def reload_policy(path: Path, present: Policy) -> Policy:
+    """Saving a file empties it first, and the default policy may allow what the present one forbids."""
+    text = _read(path)
+    edited = parse_policy(text, name=str(path))
+    if not text and edited.version != present.version:
+        raise ConfigError(f"{path}: the policy is empty.", next_step="For the defaults, put a comment in it.")
+    return edited
 
 
 def parse_policy(text: str, *, name: str = "policy") -> Policy:
@@ -68,6 +69,16 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     names = list(choices)
     close = difflib.get_close_matches(word.lower(), names, n=1)
     return f'Did you mean "{close[0]}"?' if close else f"Use one of: {', '.join(names)}."
+
+
+def _read(path: Path) -> str:
+    try:
+        return as_typed_toml(path.read_bytes())
+    except OSError as error:
+        raise ConfigError(
+            f"{path}: the policy cannot be read ({error.strerror}).",
+            next_step="Check --policy or TRIAGE_POLICY, or make one with `triage init`.",
+        ) from None
 
 
 def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

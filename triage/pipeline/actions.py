@@ -7,8 +7,8 @@ from typing import Any
 from triage.core.actions import ADD_NOTE, BUILTIN, CREATE_TASK, DRAFT_REPLY, ActionStatus, TaskStatus
 from triage.core.delivery import CONTACT_STEP, Record
 from triage.core.jobs import JobStatus
-from triage.core.message import digest
-from triage.core.policy import Verdict
+from triage.core.message import Outcome, digest
+from triage.core.policy import Permission, Verdict
 from triage.pipeline.job_types import JOB_TYPE_OF_ACTION, action_job
 from triage.pipeline.logs import log_on_commit
 from triage.pipeline.permissions import (
@@ -78,9 +78,12 @@ def reconsider(tx: Transaction, runtime: Runtime, action_id: int, *, lift_holds:
     """Ask the policy again about an action that is blocked or waits for approval."""
     action = tx.get(ActionRow, action_id, lock=True)
     waits = action.status in (ActionStatus.BLOCKED, ActionStatus.AWAITING_APPROVAL)
-    if not waits or not _can_be_performed(action):
+    if not waits or is_only_a_refusal(action):
         return
     message = tx.get(MessageRow, action.message_id)
+    if message.outcome is Outcome.PENDING:
+        # It is being classified again, and the new answer will ask for the action or cancel it.
+        return
     verdict = verdict_on(runtime, message, action.name)
     if not lift_holds:
         verdict = held_if_history(tx, runtime, message, verdict, action.destination)
@@ -89,6 +92,16 @@ def reconsider(tx: Transaction, runtime: Runtime, action_id: int, *, lift_holds:
         action = apply_verdict(tx, runtime, action, verdict)
         if action.status is ActionStatus.PENDING:
             start(tx, runtime, action, message)
+
+
+def is_still_permitted(tx: Transaction, runtime: Runtime, action: ActionRow, message: MessageRow) -> bool:
+    """Ask the policy again about a pending action that has waited. If not, it is blocked or held."""
+    verdict = verdict_on(runtime, message, action.name)
+    record_verdict(tx, runtime, verdict, message_id=message.id, action_id=action.id)
+    if verdict.blocked or (verdict.permission is Permission.NEEDS_APPROVAL and not action.approved_by):
+        apply_verdict(tx, runtime, action, verdict)
+        return False
+    return True
 
 
 def apply_verdict(tx: Transaction, runtime: Runtime, action: ActionRow, verdict: Verdict) -> ActionRow:
@@ -114,7 +127,8 @@ def finish(
     tx: Transaction, runtime: Runtime, action: ActionRow, record: Record, *, by: str = POLICY
 ) -> ActionRow:
     owner = record.owner
-    if action.name == CREATE_TASK:
+    # A write that was on its way during an erasure still lands, but brings no task back to life.
+    if action.name == CREATE_TASK and action.status is not ActionStatus.CANCELLED:
         task = tx.get(TaskRow, action.task_id)
         owner = owner or task.owner
         tx.update(task, TaskRow, status=TaskStatus.OPEN, owner=owner)
@@ -131,12 +145,17 @@ def cancel_if_unstarted(tx: Transaction, action_id: int, *, by: str, rule: str, 
     blocked_while_queued = action.status is ActionStatus.BLOCKED and action.task_id is not None
     if not (action.status in _UNFINISHED or blocked_while_queued) or has_started(tx, action):
         return False
-    set_status(tx, action, ActionStatus.CANCELLED, by=by, rule=rule, reason=reason, finished_at=tx.now)
+    cancel(tx, action, by=by, rule=rule, reason=reason)
+    return True
+
+
+def cancel(tx: Transaction, action: ActionRow, *, by: str, rule: str, reason: str) -> ActionRow:
+    """Its waiting jobs end with it, and so does the task that it was to make."""
     job_type = JOB_TYPE_OF_ACTION[action.name]
     jobs.close_unneeded(tx, message_id=action.message_id, job_type=job_type, action_id=action.id)
     if action.name == CREATE_TASK:
         tx.update(tx.get(TaskRow, action.task_id), TaskRow, status=TaskStatus.CANCELLED)
-    return True
+    return set_status(tx, action, ActionStatus.CANCELLED, by=by, rule=rule, reason=reason, finished_at=tx.now)
 
 
 def has_started(tx: Transaction, action: ActionRow) -> bool:
@@ -171,16 +190,18 @@ def authorised_by(action: ActionRow) -> str | None:
     return None if action.status in unauthorised else action.approved_by or action.requested_by
 
 
-def _can_be_performed(action: ActionRow) -> bool:
-    """A blocked suggestion or task is only a record that it was refused."""
+def is_only_a_refusal(action: ActionRow) -> bool:
+    """A blocked suggestion, or a task blocked before it was planned, has nothing that could be performed."""
     has_its_parts = action.task_id or action.recipient or (action.name == DRAFT_REPLY and action.intent)
-    return action.name in JOB_TYPE_OF_ACTION and bool(has_its_parts)
+    return action.status is ActionStatus.BLOCKED and not (action.name in JOB_TYPE_OF_ACTION and has_its_parts)
 
 
 def _start_waiting_notes(tx: Transaction, runtime: Runtime, task_id: int) -> None:
     for note in actions.of_task(tx, task_id):
         if note.name == ADD_NOTE and note.status is ActionStatus.PENDING:
-            start(tx, runtime, note, tx.get(MessageRow, note.message_id))
+            message = tx.get(MessageRow, note.message_id)
+            if is_still_permitted(tx, runtime, note, message):
+                start(tx, runtime, note, message)
 
 
 def _standing(runtime: Runtime, verdict: Verdict) -> dict[str, Any]:

@@ -33,7 +33,8 @@ def action_job(action: ActionRow, message: MessageRow) -> NewJob:
         type=job_type,
         message_id=action.message_id,
         action_id=action.id,
-        lane=contact_lane(message) if job_type == DELIVER else None,
+        # A job left waiting for an earlier CRM must not hold up the contact's jobs for this one.
+        lane=f"{action.destination}:{contact_lane(message)}" if job_type == DELIVER else None,
         run_after=action.not_before,
     )
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from triage.core.actions import (
-    ADD_NOTE,
     BUILTIN,
     CREATE_TASK,
     DRAFT_REPLY,
+    REJECTED,
     REPLY_ACTIONS,
     TASK_ACTIONS,
     ActionStatus,
@@ -14,6 +14,7 @@ from triage.core.actions import (
 )
 from triage.core.message import Outcome
 from triage.pipeline.actions import Request, cancel_if_unstarted, create_action, reconsider, set_status
+from triage.pipeline.corrections import is_correction, note_corrections
 from triage.pipeline.permissions import POLICY
 from triage.pipeline.runtime import Runtime
 from triage.pipeline.tasks import plan_task
@@ -22,7 +23,6 @@ from triage.store.tables.actions import ActionRow, TaskRow
 from triage.store.tables.messages import MessageRow
 from triage.store.transaction import Transaction
 
-REJECTED = "rejected"
 _SUPERSEDED = {"rule": "superseded", "reason": "The decision behind it changed before it started."}
 
 
@@ -41,11 +41,11 @@ def plan_actions(
         tx.lock_names([message.conversation])
         _cancel_unwanted(tx, runtime, message, intents, requested_by)
         if message.outcome not in (Outcome.REVIEW, Outcome.PENDING):
-            _note_corrections(tx, runtime, message, intents, requested_by)
+            note_corrections(tx, runtime, message, intents, by=requested_by)
         earlier = actions.of_message(tx, message.id)
     for name, intent in wanted_actions(runtime, intents):
         last = _last_of_its_kind(tx, runtime, earlier, name, intent)
-        if last and not _may_be_replaced(runtime, last, requested_by):
+        if last and not _may_be_replaced(tx, runtime, last, requested_by):
             reconsider(tx, runtime, last.id, lift_holds=requested_by != POLICY)
         elif name == CREATE_TASK:
             plan_task(tx, runtime, message, intent, requested_by=requested_by)
@@ -75,82 +75,62 @@ def take_back_builtin(tx: Transaction, runtime: Runtime, message: MessageRow, *,
                     tx.update(task, TaskRow, status=TaskStatus.CANCELLED)
 
 
-def _cancel_unwanted(
-    tx: Transaction, runtime: Runtime, message: MessageRow, intents: Sequence[str], by: str
-) -> None:
-    for action in actions.of_message(tx, message.id):
-        if action.intent is None:
-            unwanted = by != POLICY and not intents
-        else:
-            moved = action.name in TASK_ACTIONS and action.destination != runtime.destination_name
-            unwanted = (action.intent not in intents and not _is_correction(action)) or moved
-        if (
-            unwanted
-            and cancel_if_unstarted(tx, action.id, by=by, **_SUPERSEDED)
-            and action.name == CREATE_TASK
-        ):
-            rehome_notes(tx, runtime, action)
-
-
 def rehome_notes(tx: Transaction, runtime: Runtime, cancelled: ActionRow) -> None:
     """Follow-ups that waited for a cancelled task are still leads: the first becomes the task."""
     assert cancelled.task_id and cancelled.intent
     for note in actions.of_task(tx, cancelled.task_id):
-        if (
-            cancel_if_unstarted(tx, note.id, by=POLICY, **_SUPERSEDED)
-            and note.message_id != cancelled.message_id
-        ):
+        is_follow_up = note.message_id != cancelled.message_id and not is_correction(note)
+        if cancel_if_unstarted(tx, note.id, by=POLICY, **_SUPERSEDED) and is_follow_up:
             follow_up = tx.get(MessageRow, note.message_id)
             plan_task(tx, runtime, follow_up, cancelled.intent, requested_by=note.requested_by)
 
 
-def _note_corrections(
+def _cancel_unwanted(
     tx: Transaction, runtime: Runtime, message: MessageRow, intents: Sequence[str], by: str
 ) -> None:
-    """A task that exists stays; a note tells its owner that the message was filed differently."""
-    standing = [
-        a for a in actions.of_message(tx, message.id) if a.task_id and a.status is not ActionStatus.CANCELLED
-    ]
-    for task_id in dict.fromkeys(action.task_id for action in standing):
-        task = tx.get(TaskRow, task_id)
-        # Corrections alternate between taking the message away from the task and giving it back.
-        taken_away = sum(_is_correction(action) for action in standing if action.task_id == task_id) % 2 == 1
-        if taken_away == (task.intent in intents) and task.destination == runtime.destination_name:
-            now_is = (
-                " and ".join(intents) if intents and message.outcome is Outcome.ACCEPTED else message.outcome
-            )
-            request = Request(
-                name=ADD_NOTE,
-                intent=task.intent,
-                requested_by=by,
-                destination=task.destination,
-                task_id=task.id,
-                text=f"Correction by {message.decided_by}: message {message.id} is now {now_is}.",
-                follows=f"correction:{task.id}",
-            )
-            create_action(tx, runtime, message, request)
+    for action in actions.of_message(tx, message.id):
+        if _is_wanted(runtime, message, action, intents, by):
+            continue
+        if cancel_if_unstarted(tx, action.id, by=by, **_SUPERSEDED) and action.name == CREATE_TASK:
+            rehome_notes(tx, runtime, action)
+
+
+def _is_wanted(
+    runtime: Runtime, message: MessageRow, action: ActionRow, intents: Sequence[str], by: str
+) -> bool:
+    if action.intent is None:
+        # A person asked for it, so only a person's dismissal or reopening ends it.
+        return by == POLICY or bool(intents)
+    if action.name in TASK_ACTIONS and action.destination != runtime.destination_name:
+        return False
+    if is_correction(action):
+        # It tells of one decision, and only reprocessing a person's leaves that in place.
+        return by == POLICY and message.by_person
+    return action.intent in intents
 
 
 def _last_of_its_kind(
     tx: Transaction, runtime: Runtime, earlier: Sequence[ActionRow], name: str, intent: str
 ) -> ActionRow | None:
-    kind = next((names for names in (TASK_ACTIONS, REPLY_ACTIONS) if name in names), (name,))
-    same = [a for a in earlier if a.name in kind and a.intent == intent and not _is_correction(a)]
-    if name == CREATE_TASK:
-        same = [a for a in same if a.destination == runtime.destination_name or _task_is_done(tx, a)]
-    return same[-1] if same else None
+    def is_same(action: ActionRow) -> bool:
+        if name == CREATE_TASK:
+            is_here = action.destination == runtime.destination_name
+            is_filing = action.name in TASK_ACTIONS and action.intent == intent and not is_correction(action)
+            return is_filing and (is_here or _status_of_task(tx, action) is TaskStatus.DONE)
+        if name == DRAFT_REPLY:
+            is_a_person_s = action.intent is None and action.requested_by != POLICY
+            return action.name in REPLY_ACTIONS and (action.intent == intent or is_a_person_s)
+        return (action.name, action.intent) == (name, intent)
+
+    return next(filter(is_same, reversed(earlier)), None)
 
 
-def _may_be_replaced(runtime: Runtime, action: ActionRow, requested_by: str) -> bool:
-    if action.status is ActionStatus.CANCELLED:
+def _may_be_replaced(tx: Transaction, runtime: Runtime, action: ActionRow, requested_by: str) -> bool:
+    if action.status is ActionStatus.CANCELLED or _status_of_task(tx, action) is TaskStatus.CANCELLED:
         return action.rule != REJECTED or requested_by != POLICY
     never_planned = action.name == CREATE_TASK and action.task_id is None
     return never_planned and not runtime.policy.verdict(CREATE_TASK).blocked
 
 
-def _is_correction(action: ActionRow) -> bool:
-    return action.name == ADD_NOTE and bool(action.text)
-
-
-def _task_is_done(tx: Transaction, action: ActionRow) -> bool:
-    return action.task_id is not None and tx.get(TaskRow, action.task_id).status is TaskStatus.DONE
+def _status_of_task(tx: Transaction, action: ActionRow) -> TaskStatus | None:
+    return tx.get(TaskRow, action.task_id).status if action.task_id else None

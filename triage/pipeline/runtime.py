@@ -9,12 +9,13 @@ from triage.core.classification import Classifier
 from triage.core.delivery import Destination
 from triage.core.errors import ConfigError, StoreUnavailable
 from triage.core.policy import Policy
-from triage.core.policy_file import load_policy
+from triage.core.policy_file import load_policy, reload_policy
 from triage.core.replies import Drafter
 from triage.pipeline import mail_accounts, wiring
 from triage.pipeline.logs import log
 from triage.pipeline.quality.lessons import Learned, learned_by
 from triage.pipeline.settings import Settings
+from triage.pipeline.unusable import UnusableClassifier
 from triage.store import engines, models
 from triage.store.database import Clock, Database
 
@@ -47,6 +48,7 @@ class Runtime:
         self._clock = clock
         self._learned: Learned | None = None
         self._has_read_learned = False
+        self._has_built_classifier = False
 
     @cached_property
     def db(self) -> Database:
@@ -58,7 +60,14 @@ class Runtime:
             return self.given_classifier
         if self._can_have_learned:
             self._read_learned()
-        return wiring.build_classifier(self.settings, self.policy, self._learned)
+        try:
+            built = wiring.build_classifier(self.settings, self.policy, self._learned)
+        except ConfigError as error:
+            if not self._has_built_classifier:
+                raise
+            return UnusableClassifier(wiring.classifier_name(self.settings), error)
+        self._has_built_classifier = True
+        return built
 
     @cached_property
     def drafter(self) -> Drafter:
@@ -88,16 +97,9 @@ class Runtime:
         if stamps == self._stamps:
             return
         self._stamps = stamps
-        try:
-            if self._policy_file:
-                self.policy = load_policy(self._policy_file)
-        except ConfigError as error:
-            self.policy_problem = error
-            log.error("policy_refused", error=str(error), next_step="The last good policy stays in force.")
-            return
-        self.policy_problem = None
+        if self._policy_file:
+            self._reload_policy(self._policy_file)
         self.forget_models()
-        log.info("policy_loaded", policy_version=self.policy.version)
 
     def forget_models(self) -> None:
         """They are built again, from the present policy, at their next use."""
@@ -141,14 +143,27 @@ class Runtime:
             return False
         return in_use != (self._learned.version if self._learned else None)
 
-    def _file_stamps(self) -> list[tuple[int, int] | None]:
+    def _reload_policy(self, path: Path) -> None:
+        try:
+            edited = reload_policy(path, self.policy)
+        except ConfigError as error:
+            self.policy_problem = error
+            # The error can quote the file, which may list addresses.
+            problem = "The edited policy was refused, so the last good one stays in force."
+            log.error("policy_refused", error=problem, next_step="Run `triage policy check`.")
+        else:
+            self.policy, self.policy_problem = edited, None
+            log.info("policy_loaded", policy_version=edited.version)
+
+    def _file_stamps(self) -> list[tuple[int, int, int] | None]:
         watched = (self._policy_file, self.settings.openai_api_key_file, self.settings.llm_prompt_file)
         return [_stamp(path) for path in watched if path]
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path) -> tuple[int, int, int] | None:
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_size
+    # Mending a file's permissions changes its ctime alone.
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size

@@ -61,7 +61,7 @@ def mark_task(runtime: Runtime, task_id: int, *, done: bool, by: str) -> TaskRow
 
 def with_present_owner(tx: Transaction, runtime: Runtime, task: TaskRow, message: MessageRow) -> TaskRow:
     """A task that is not delivered yet follows the policy, if that has dropped or corrected its owner."""
-    if task.status is not TaskStatus.PLANNED or task.intent not in runtime.policy.intents:
+    if task.status is not TaskStatus.PLANNED:
         return task
     owners = runtime.policy.owners_for(task.intent, message.language)
     if task.owner in (owners or (None,)):

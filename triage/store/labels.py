@@ -7,8 +7,7 @@ import sqlalchemy as sa
 
 from triage.core.message import Outcome
 from triage.store.tables.events import EventRow, events
-from triage.store.tables.messages import MessageRow, messages
-from triage.store.tables.models import IS_SPOT_CHECK
+from triage.store.tables.messages import IS_SPOT_CHECK, MessageRow, messages
 from triage.store.transaction import Transaction
 
 _READABLE = messages.c.erased_at.is_(None)

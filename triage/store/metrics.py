@@ -8,9 +8,8 @@ import sqlalchemy as sa
 
 from triage.core.jobs import GIVEN_UP, JobStatus
 from triage.core.message import Outcome
-from triage.store.tables.alerts import JOB_HAS_FAILED
 from triage.store.tables.events import events
-from triage.store.tables.jobs import JOB_HAS_LANE, jobs
+from triage.store.tables.jobs import JOB_HAS_FAILED, JOB_HAS_LANE, jobs
 from triage.store.tables.messages import messages
 from triage.store.transaction import Transaction
 

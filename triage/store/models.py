@@ -68,10 +68,13 @@ def delete_examples(
     text_keys: Collection[str] = (),
     contacts: Collection[str] = (),
 ) -> tuple[set[int], set[str]]:
-    """Returns the versions that lost one, and the keys of the texts."""
+    """Also those that only mention a contact. Returns the versions that lost one, and the texts' keys."""
     column = model_examples.c
     matches = sa.or_(
-        column.message_id.in_(message_ids), column.text_key.in_(text_keys), column.contact_email.in_(contacts)
+        column.message_id.in_(message_ids),
+        column.text_key.in_(text_keys),
+        column.contact_email.in_(contacts),
+        *(sa.func.lower(column.text).contains(address, autoescape=True) for address in contacts),
     )
     gone = tx.execute(
         model_examples.delete().where(matches).returning(column.model_id, column.text_key)

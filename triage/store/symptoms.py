@@ -10,10 +10,9 @@ from triage.core.actions import ActionStatus
 from triage.core.jobs import JobStatus
 from triage.store.metrics import detail
 from triage.store.tables.actions import actions
-from triage.store.tables.alerts import JOB_HAS_FAILED, MESSAGE_AWAITS_REVIEW
 from triage.store.tables.events import EventRow, events
-from triage.store.tables.jobs import JOB_IS_WAITING, JobRow, jobs
-from triage.store.tables.messages import messages
+from triage.store.tables.jobs import JOB_HAS_FAILED, JOB_IS_WAITING, JobRow, jobs
+from triage.store.tables.messages import IS_IN_REVIEW, messages
 from triage.store.transaction import Transaction
 
 LISTED_IDS = 100
@@ -108,7 +107,7 @@ def seconds_to_classify(
 
 
 def count_overdue_reviews(tx: Transaction, before: datetime) -> int:
-    return tx.count(messages, MESSAGE_AWAITS_REVIEW, messages.c.decided_at < before)
+    return tx.count(messages, IS_IN_REVIEW, ~messages.c.is_old, messages.c.decided_at < before)
 
 
 def count_overdue_approvals(tx: Transaction, before: datetime, *, but_not: str) -> int:

@@ -160,7 +160,7 @@ def refused_policy(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
             key="policy_refused",
             level=Level.ACTION_REQUIRED,
             cause="The edited policy file was refused, so the last good policy is still in force.",
-            next_step="Run `triage policy check`, and correct what it names.",
+            next_step="Run `triage policy check`, and correct what it names. An emptied file is refused too.",
         )
 
 

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, field
 
 from triage.core import addresses
-from triage.core.actions import BUILTIN, CREATE_TASK, ActionStatus, TaskStatus
+from triage.core.actions import BUILTIN, ActionStatus, TaskStatus
 from triage.core.errors import ConfigError
 from triage.core.message import Decision, NotALead, Outcome
-from triage.pipeline.actions import set_status
-from triage.pipeline.job_types import JOB_TYPE_OF_ACTION
+from triage.pipeline.actions import has_started
+from triage.pipeline.corrections import belongs_to_task
 from triage.pipeline.outcomes import set_outcome
 from triage.pipeline.people import person
-from triage.pipeline.planning import rehome_notes
+from triage.pipeline.privacy.closing import cancel_actions
 from triage.pipeline.privacy.redacting import redact_mention, whole_address
 from triage.pipeline.quality.forgetting import forget
 from triage.pipeline.runtime import Runtime
@@ -47,16 +47,14 @@ def erase(runtime: Runtime, typed: str, *, by: str) -> Erasure:
     with runtime.db.write() as tx:
         erasure = _find(tx, address)
         forget(tx, [*erasure.erased, *erasure.redacted], contacts=[address])
-        cancelled = [action for id_ in erasure.erased for action in _close(tx, runtime, id_, by=operator)]
+        cancel_actions(tx, runtime, erasure.erased, by=operator, **_ERASED)
         for message_id in erasure.erased:
+            _close(tx, runtime, message_id, by=operator)
             personal.blank(tx, [message_id])
             tx.record("erased", actor=operator, message_id=message_id)
         for message_id in erasure.redacted:
             redact_mention(tx, tx.get(MessageRow, message_id), address)
             tx.record("redacted", actor=operator, message_id=message_id)
-        for action in cancelled:
-            if action.name == CREATE_TASK:
-                rehome_notes(tx, runtime, action)
         for message_id in erasure.erased:
             _hand_tasks_on(tx, message_id)
         for row in personal.imports_named_with(tx, address):
@@ -88,7 +86,7 @@ def _find(tx: Transaction, address: str) -> Erasure:
             or message.not_a_lead in _QUOTE_WHOLE_MAILS
         ):
             erasure.erased.append(message.id)
-            erasure.held_elsewhere += map(_describe, filter(_left_something_outside, done))
+            erasure.held_elsewhere += [_describe(action) for action in done if _may_exist_outside(tx, action)]
             conversations.add(message.conversation)
         else:
             others.add(message.id)
@@ -106,41 +104,42 @@ def _strings_in(value: object) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def _left_something_outside(action: ActionRow) -> bool:
-    may_exist = action.records or action.status in (ActionStatus.DONE, ActionStatus.UNKNOWN)
-    return action.destination not in (None, BUILTIN) and bool(may_exist)
+def _may_exist_outside(tx: Transaction, action: ActionRow) -> bool:
+    if action.destination in (None, BUILTIN):
+        return False
+    finished = action.status in (ActionStatus.DONE, ActionStatus.UNKNOWN)
+    return finished or bool(action.records) or has_started(tx, action)
 
 
 def _describe(action: ActionRow) -> str:
     return f"{action.destination}: {action.name} {action.url or action.external_id or ''}".strip()
 
 
-def _close(tx: Transaction, runtime: Runtime, message_id: int, *, by: str) -> list[ActionRow]:
-    """End all work on the message, started or not. Returns the actions that were cancelled."""
+def _close(tx: Transaction, runtime: Runtime, message_id: int, *, by: str) -> None:
     message = tx.get(MessageRow, message_id, lock=True)
     if message.outcome in personal.OPEN_OUTCOMES:
         set_outcome(tx, runtime, message, Decision(outcome=Outcome.DISMISSED, **_ERASED), by=by)
-    cancelled = []
-    for action in actions.of_message(tx, message.id):
-        could_still_run = action.status is ActionStatus.BLOCKED and action.name in JOB_TYPE_OF_ACTION
-        if action.status in personal.OPEN_ACTIONS or could_still_run:
-            cancelled.append(set_status(tx, action, ActionStatus.CANCELLED, by=by, **_ERASED))
-            if action.name == CREATE_TASK and action.task_id:
-                tx.update(tx.get(TaskRow, action.task_id), TaskRow, status=TaskStatus.CANCELLED)
     for job in jobs.of_message(tx, message.id):
         jobs.close_unneeded(tx, message_id=message.id, job_type=job.type, action_id=job.action_id)
-    return [action for action in cancelled if action.task_id]
 
 
 def _hand_tasks_on(tx: Transaction, message_id: int) -> None:
-    """An open task goes on for another person who wrote in its conversation, and otherwise ends."""
+    """An open task goes on for another person whose message belongs to it, and otherwise ends."""
     for action in actions.of_message(tx, message_id):
         task = tx.get(TaskRow, action.task_id) if action.task_id else None
         if task is None or task.status is not TaskStatus.OPEN or task.message_id != message_id:
             continue
-        writers = (tx.get(MessageRow, note.message_id) for note in actions.of_task(tx, task.id))
-        if heir := next((message for message in writers if not message.erased_at), None):
+        if heir := _heir_to(tx, task):
             words = {"title": title_for(heir, task.intent), "summary": summary_of(heir)}
             tx.update(task, TaskRow, message_id=heir.id, **words)
         else:
             tx.update(task, TaskRow, status=TaskStatus.CANCELLED)
+
+
+def _heir_to(tx: Transaction, task: TaskRow) -> MessageRow | None:
+    history = actions.of_task(tx, task.id)
+    for message_id in dict.fromkeys(action.message_id for action in history):
+        message = tx.get(MessageRow, message_id)
+        if not message.erased_at and belongs_to_task([a for a in history if a.message_id == message_id]):
+            return message
+    return None

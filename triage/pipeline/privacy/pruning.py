@@ -3,11 +3,13 @@
 from datetime import datetime, timedelta
 
 from triage.pipeline.logs import log
+from triage.pipeline.privacy.closing import cancel_actions
 from triage.pipeline.quality.forgetting import forget
 from triage.pipeline.runtime import Runtime
 from triage.store import personal, search
 
 BATCH = 200
+_PRUNED = {"rule": "pruned", "reason": "The message passed the retention period."}
 
 
 def prune(runtime: Runtime, *, dry_run: bool = False) -> int:
@@ -34,6 +36,7 @@ def _prune_if_still_closed(runtime: Runtime, due: list[int], cutoff: datetime) -
     with runtime.db.write() as tx:
         closed = personal.closed_before(tx, cutoff, among=due, limit=BATCH)
         forget(tx, closed)
+        cancel_actions(tx, runtime, closed, by="retention", **_PRUNED)
         personal.blank(tx, closed)
         for message_id in closed:
             tx.record(

@@ -39,9 +39,7 @@ def learned_by(tx: Transaction, classifier: str) -> Learned | None:
     if version is None:
         return None
     lessons = [Lesson.of(row) for row in models.examples_of(tx, version.id)]
-    weights = models.weights_of(tx, version.id)
-    # PostgreSQL lets an erasure land between these reads; the next refresh then sees a changed version.
-    return Learned(version, lessons, weights)
+    return Learned(version, lessons, models.weights_of(tx, version.id))
 
 
 def hash_of(lessons: Iterable[Lesson]) -> str:

@@ -38,9 +38,10 @@ def describe(name: str, settings: Settings, policy: Policy, *, examples_hash: st
     prompt = load_prompt(LLM_PROMPT, policy, instead=settings.llm_prompt_file)
     server = (settings.openai_base_url or "").rpartition("@")[2].partition("?")[0].strip().rstrip("/")
     sampling = f"{settings.llm_mode} {settings.llm_reasoning_effort} {settings.llm_temperature}"
+    actions = dict.fromkeys([*policy.actions, *policy.forbidden])
     return parts | {
         "model": digest(settings.model, server.rpartition("://")[2], sampling)[:12],
-        "prompt": digest(prompt.version, prompt.text, policy.company.description, *policy.actions)[:12],
+        "prompt": digest(prompt.version, prompt.text, policy.company.description, *actions)[:12],
     }
 
 

@@ -4,9 +4,8 @@ from abc import abstractmethod
 
 from triage.core.actions import ActionStatus
 from triage.core.errors import PermanentFailure, ServiceError, UnclearResult
-from triage.core.policy import Permission, Policy
-from triage.pipeline.actions import apply_verdict, set_status
-from triage.pipeline.permissions import record_verdict, verdict_on
+from triage.core.policy import Policy
+from triage.pipeline.actions import is_still_permitted, set_status
 from triage.pipeline.replies import content_hash
 from triage.pipeline.steps.base import Plan, Postponed, Result, Step
 from triage.store import actions
@@ -22,10 +21,7 @@ class ActionStep(Step[Plan, Result]):
         if action.status is not ActionStatus.PENDING:
             return None
         message = tx.get(MessageRow, action.message_id)
-        verdict = verdict_on(self.runtime, message, action.name)
-        record_verdict(tx, self.runtime, verdict, message_id=message.id, action_id=action.id)
-        if verdict.blocked or (verdict.permission is Permission.NEEDS_APPROVAL and not action.approved_by):
-            apply_verdict(tx, self.runtime, action, verdict)
+        if not is_still_permitted(tx, self.runtime, action, message):
             return None
         if action.approved_by and action.approved_content != content_hash(action):
             raise PermanentFailure(

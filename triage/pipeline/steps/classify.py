@@ -10,7 +10,7 @@ from triage.core.actions import CLASSIFY
 from triage.core.classification import Classification, Classifier, Inquiry, Urgency, grounded
 from triage.core.errors import ServiceError, TriageError
 from triage.core.gates import inquiry_from, is_trusted
-from triage.core.message import Message
+from triage.core.message import Decision, Message
 from triage.core.policy import Permission
 from triage.core.routing import acts_on_intent, route, route_given, to_review
 from triage.pipeline.actions import Request, create_action
@@ -63,7 +63,7 @@ class Classify(Step[Question, Classification]):
         verdict = policy.verdict(CLASSIFY)
         if verdict.permission is not Permission.ALLOWED:
             decision = to_review("classify_not_allowed", f"No model may read it. {verdict.reason}")
-            self._refuse(tx, set_outcome(tx, self.runtime, row, decision, by=POLICY), CLASSIFY)
+            self._refuse(tx, self._leave_to_a_person(tx, row, decision, by=POLICY), CLASSIFY)
             return None
         wait_for_room(tx, policy, CLASSIFY, job.key)
         classifier, message = self.runtime.classifier, messages.message_of(row)
@@ -104,7 +104,13 @@ class Classify(Step[Question, Classification]):
         row = tx.get(MessageRow, job.message_id, lock=True)
         if job.key == classify_job(row.id, row.version).key:
             decision = to_review("classification_failed", f"The classification failed. {error.problem}")
-            set_outcome(tx, self.runtime, row, decision, by="worker")
+            self._leave_to_a_person(tx, row, decision, by="worker")
+
+    def _leave_to_a_person(self, tx: Transaction, row: MessageRow, why: Decision, *, by: str) -> MessageRow:
+        """What an earlier answer asked for, and has not started, is taken back."""
+        message = set_outcome(tx, self.runtime, row, why, by=by)
+        plan_actions(tx, self.runtime, message, ())
+        return message
 
     def _certificate(self, tx: Transaction, classifier: Classifier) -> CertificateRow | None:
         """Looked up once for all the answers that a transaction commits."""

@@ -6,11 +6,8 @@ import sqlalchemy as sa
 from sqlmodel import Field
 
 from triage.core.roles import Role
-from triage.store.tables.actions import tasks
-from triage.store.tables.base import Row, choice, partial_index, reference, serial, table_of
-from triage.store.tables.messages import SPOT_CHECK_IS_OPEN, messages
-
-IS_IN_REVIEW = sa.text("messages.outcome = 'review'")
+from triage.store.tables.base import Row, choice, reference, serial, table_of
+from triage.store.tables.messages import IS_IN_REVIEW as IS_IN_REVIEW
 
 
 class AccountRow(Row, table=True):
@@ -66,25 +63,3 @@ accounts = table_of(AccountRow)
 sessions = table_of(SessionRow)
 sign_in_attempts = table_of(SignInAttemptRow)
 uploads = table_of(UploadRow)
-
-# Pages count and filter these lists at every request, so each index holds every column that they ask for.
-_ORDER = ("is_old", "urgency_rank", "received_at", "id")
-_FILTERS = ("urgency", "language", "erased_at", "spot_check", "spot_label", "suggested_intent", "by_person")
-messages.append_constraint(
-    partial_index(
-        "ix_messages_in_review", "outcome", *_ORDER, *_FILTERS, "intent", "rule", where=IS_IN_REVIEW
-    )
-)
-messages.append_constraint(
-    partial_index("ix_messages_to_check", *_ORDER, "outcome", *_FILTERS, where=SPOT_CHECK_IS_OPEN)
-)
-sa.Index("ix_messages_newest", messages.c.received_at)
-sa.Index(
-    "ix_tasks_page",
-    tasks.c.destination,
-    tasks.c.status,
-    tasks.c.due_at,
-    tasks.c.id,
-    tasks.c.owner,
-    tasks.c.done_at,
-)

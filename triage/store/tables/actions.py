@@ -22,6 +22,7 @@ class TaskRow(Row, table=True):
             "uq_tasks_live", "conversation", "intent", "destination", where=TASK_IS_LIVE, unique=True
         ),
         sa.Index("ix_tasks_list", "status", "due_at"),
+        sa.Index("ix_tasks_page", "destination", "status", "due_at", "id", "owner", "done_at"),
     )
 
     id: int = serial()

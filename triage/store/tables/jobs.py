@@ -10,6 +10,7 @@ from triage.store.tables.base import Row, choice, partial_index, reference, seri
 
 JOB_IS_WAITING = sa.text("jobs.status IN ('pending', 'retry_scheduled')")
 JOB_HAS_CRASHED = sa.text("jobs.crashes > 0")
+JOB_HAS_FAILED = sa.text("jobs.first_failed_at IS NOT NULL")
 JOB_HAS_LANE = sa.text("jobs.lane IS NOT NULL")
 JOB_HOLDS_ITS_LANE = sa.text("jobs.lane IS NOT NULL AND jobs.status = 'processing'")
 JOB_HAS_ACTION = sa.text("jobs.action_id IS NOT NULL")
@@ -24,6 +25,7 @@ class JobRow(Row, table=True):
         partial_index("ix_jobs_lane", "lane", "status", where=JOB_HAS_LANE),
         partial_index("uq_jobs_lane_held", "lane", where=JOB_HOLDS_ITS_LANE, unique=True),
         partial_index("ix_jobs_action", "action_id", where=JOB_HAS_ACTION),
+        partial_index("ix_jobs_troubled", "status", "run_after", where=JOB_HAS_FAILED),
         sa.Index("ix_jobs_status", "status", "run_after"),
     )
 

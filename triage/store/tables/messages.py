@@ -10,10 +10,18 @@ from triage.core.classification import Urgency
 from triage.core.message import NotALead, Outcome, Via
 from triage.store.tables.base import Row, choice, json, partial_index, reference, serial, table_of
 
+IS_IN_REVIEW = sa.text("messages.outcome = 'review'")
+IS_SPOT_CHECK = sa.text("messages.spot_check")
 SPOT_CHECK_IS_OPEN = sa.text(
     "messages.spot_check AND messages.spot_label IS NULL AND messages.erased_at IS NULL"
     " AND messages.suggested_intent IS NOT NULL AND NOT messages.by_person"
 )
+_FIGURES = ("received_at", "outcome", "intent", "review_since", "decided_at")
+_QUEUE = (
+    *("outcome", "is_old", "urgency_rank", "received_at", "id"),
+    *("urgency", "language", "erased_at", "spot_check", "spot_label", "suggested_intent", "by_person"),
+)
+"""The review queue's order, and what it is filtered by."""
 
 
 class ImportState(StrEnum):
@@ -39,21 +47,29 @@ class ImportRow(Row, table=True):
 
 class MessageRow(Row, table=True):
     __tablename__ = "messages"
+    # Every index on this table is here. Each whole one slows ingest; a partial one holds no new message.
     __table_args__ = (
         sa.Index("ix_messages_queue", "outcome", "is_old", "urgency_rank", "received_at"),
+        sa.Index("ix_messages_conversation", "conversation"),
         sa.Index("ix_messages_correspondent", "correspondent", "received_at"),
+        sa.Index("ix_messages_external_id", "external_id", postgresql_using="hash"),
         sa.Index("ix_messages_import", "import_id", "outcome"),
-        partial_index("ix_messages_spot_checks", "key", where=SPOT_CHECK_IS_OPEN),
+        sa.Index("ix_messages_newest", "received_at"),
+        partial_index("ix_messages_sample", "id", where=IS_SPOT_CHECK),
+        # Pages ask these at every request, so each holds all the columns asked for, and no row is read.
+        sa.Index("ix_messages_figures", "created_at", *_FIGURES),
+        partial_index("ix_messages_in_review", *_QUEUE, "intent", "rule", "decided_at", where=IS_IN_REVIEW),
+        partial_index("ix_messages_spot_checks", "key", *_QUEUE, where=SPOT_CHECK_IS_OPEN),
     )
 
     id: int = serial()
     key: str = Field(unique=True)
     source: str
     import_id: int | None = reference("imports", default=None)
-    conversation: str = Field(index=True)
+    conversation: str
     correspondent: str
     """The outside party: the contact or, for our own mail, its recipient."""
-    created_at: datetime = Field(index=True)
+    created_at: datetime
     received_at: datetime
     """The stated date or, without one, when we stored it."""
     is_old: bool = False

@@ -7,9 +7,6 @@ from sqlmodel import Field
 
 from triage.core.classification import Urgency
 from triage.store.tables.base import Row, choice, json, partial_index, reference, serial, table_of
-from triage.store.tables.messages import messages
-
-IS_SPOT_CHECK = sa.text("messages.spot_check")
 
 
 class ModelRow(Row, table=True):
@@ -86,5 +83,3 @@ models = table_of(ModelRow)
 model_weights = table_of(WeightsRow)
 model_examples = table_of(ExampleRow)
 certificates = table_of(CertificateRow)
-
-sa.Index("ix_messages_sample", messages.c.id, sqlite_where=IS_SPOT_CHECK, postgresql_where=IS_SPOT_CHECK)

@@ -6,7 +6,6 @@ import sqlalchemy as sa
 from sqlmodel import Field
 
 from triage.store.tables.base import Row, reference, table_of
-from triage.store.tables.messages import messages
 
 
 class SourceRow(Row, table=True):
@@ -49,8 +48,6 @@ class CursorRow(Row, table=True):
     stuck_since: datetime | None = None
     """Since when the server has failed to hand over the next mail."""
 
-
-sa.Index("ix_messages_external_id", messages.c.external_id, postgresql_using="hash")
 
 sources = table_of(SourceRow)
 deliveries = table_of(DeliveryRow)
