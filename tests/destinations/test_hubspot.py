@@ -64,10 +64,22 @@ def test_a_task_made_with_errors_waits_for_a_person(destination, crm):
         deliver(destination, a_task())
 
 
-@pytest.mark.parametrize(
-    ("url", "kept"), [("https://app.hubspot.com/t/5", True), ("javascript:void(0)", False)]
-)
-def test_only_a_web_link_from_hubspot_is_kept(destination, crm, url, kept):
-    crm.fail(201, on="task", body={"id": "5", "url": url})
+def test_an_address_that_hubspot_rejects_still_gets_its_task(destination, crm):
+    task = a_task(contact_email="ana@gmail.con")
 
-    assert deliver(destination, a_task())["task"].url == (url if kept else None)
+    destination.create(Write(step=CONTACT_STEP, task=task))
+    deliver(destination, task)
+
+    [contact], [made] = crm.contacts, crm.tasks
+    assert (contact.email, made.contact_id) == ("", contact.id)
+    assert "ana@gmail.con" in made.body
+
+
+def test_a_task_links_to_its_contacts_page(destination, crm):
+    assert deliver(destination, a_task())["task"].url.endswith(f"/record/0-1/{crm.contacts[0].id}")
+
+
+def test_only_a_web_link_from_hubspot_is_kept(destination, crm):
+    crm.fail(201, on="contact", body={"id": "5", "url": "javascript:void(0)"})
+
+    assert destination.create(Write(step=CONTACT_STEP, task=a_task())).url is None

@@ -5,6 +5,7 @@ from tests.support.crm_servers.base import Answer, CrmServer
 _OBJECTS = "/crm/objects/2026-09"
 _WRITES = {f"{_OBJECTS}/{kind}s": kind for kind in ("contact", "task", "note")}
 _TO_CONTACT = {"task": 204, "note": 202}
+_TYPE_IDS = {"contact": "0-1", "task": "0-27", "note": "0-46"}
 _CATEGORIES = {400: "VALIDATION_ERROR", 401: "INVALID_AUTHENTICATION", 404: "OBJECT_NOT_FOUND"}
 
 
@@ -47,8 +48,11 @@ class HubSpotServer(CrmServer):
 
     def _search_contacts(self, request):
         [wanted] = request.json["filterGroups"][0]["filters"]
-        found = [_shown(contact) for contact in self.listed("contact")]
-        found = [one for one in found if one["properties"].get(wanted["propertyName"]) == wanted["value"]]
+        found = [
+            _shown(contact, request.json.get("properties", []))
+            for contact in self.listed("contact")
+            if _shown(contact)["properties"].get(wanted["propertyName"]) == wanted["value"]
+        ]
         return Answer(200, {"total": len(found), "results": found})
 
     def _create_contact(self, request):
@@ -56,6 +60,9 @@ class HubSpotServer(CrmServer):
         email = fields.get("email", "").lower()
         if "associations" not in request.json or ("email" in fields and "@" not in email):
             return self.error(400)
+        if email.endswith(".con"):
+            message = 'Property values were not valid: [{"error":"INVALID_EMAIL","name":"email"}]'
+            return Answer(400, self.error_body(400) | {"message": message})
         if email and (existing := self.stored("contact", email=email)):
             message = f"Contact already exists. Existing ID: {existing[0].id}"
             return Answer(409, {"status": "error", "category": "CONFLICT", "message": message})
@@ -109,5 +116,6 @@ def _shown(record, names=None):
     properties = {"phone": record.phone, "hubspot_owner_id": record.owner, **record.fields}
     return {
         "id": record.id,
+        "url": f"https://app.hubspot.com/contacts/1/record/{_TYPE_IDS[record.kind]}/{record.id}",
         "properties": properties if names is None else {n: properties.get(n) for n in names},
     }
