@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import triage
-from triage import Classification, Classifier, Destination, Record, Triage, UnreadableFile
+from triage import Classification, Classifier, ConfigError, Destination, Record, Triage, UnreadableFile
 from triage.testing import mock_llm
 
 ROW = {"id": "evt_1", "email": "ana@cliente.example", "message": "Please quote 50 seats."}
@@ -64,3 +64,10 @@ def test_threads_can_each_open_a_new_database(tmp_path):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(count_messages, range(4))) == [0, 0, 0, 0]
+
+
+def test_a_wrong_classifier_or_outcome_is_refused_by_name():
+    with pytest.raises(ConfigError, match="instance of a Classifier"):
+        Triage(":memory:", classifier=Classifier)
+    with Triage(":memory:") as inbox, pytest.raises(ConfigError, match='Did you mean "accepted"'):
+        inbox.messages(outcome="acepted")

@@ -7,8 +7,9 @@ from typing import Any, Self
 
 from triage.core.classification import Classifier
 from triage.core.delivery import Destination
-from triage.core.errors import UnreadableFile
+from triage.core.errors import ConfigError, UnreadableFile
 from triage.core.message import Message, Outcome
+from triage.core.policy_file import did_you_mean
 from triage.intake.options import ReadOptions
 from triage.intake.rows import message_from_row
 from triage.pipeline import review
@@ -40,6 +41,9 @@ class Triage:
         destination: Destination | None = None,
         **settings: Any,
     ) -> None:
+        if not isinstance(classifier, Classifier | str | None):
+            # Ignoring it would send the messages to whichever model the environment names.
+            raise ConfigError("`classifier` must be a name, or an instance of a Classifier subclass.")
         named = classifier if isinstance(classifier, str) else None
         self._runtime = Runtime(
             load_settings(db=db and str(db), classifier=named, **settings),
@@ -76,6 +80,8 @@ class Triage:
         Worker(self._runtime).run(once=True)
 
     def messages(self, *, outcome: str | None = None, intent: str | None = None) -> Iterator[View]:
+        if outcome and outcome not in list(Outcome):
+            raise ConfigError(f'There is no outcome "{outcome}".', next_step=did_you_mean(outcome, Outcome))
         wanted = MessageFilter(
             outcomes=[Outcome(outcome)] if outcome else (), intents=[intent] if intent else ()
         )

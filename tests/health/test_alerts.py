@@ -12,8 +12,10 @@ from triage.pipeline.approvals import approve_action, settle_action
 from triage.pipeline.inbound.sources import record_failure, record_success
 from triage.pipeline.quality import certifying
 from triage.pipeline.quality.asking import Asker
+from triage.pipeline.reprocess import reprocess
 from triage.pipeline.work.retry import retry_all, retry_job
 from triage.store import jobs, sources
+from triage.store.messages import EVERY_MESSAGE
 
 TIMEOUT = TemporaryFailure("It did not answer in time.", error_class="timeout")
 BROKEN = TemporaryFailure("It answered HTTP 500.", error_class="http_500")
@@ -330,3 +332,18 @@ def test_a_contradicted_certificate_warns_until_it_is_revoked(watched, hook):
     certifying.revoke(pipeline.runtime, by="ana")
     pipeline.look(minutes=20)
     assert [kind for kind, _ in hook.told] == ["alert", "cleared"]
+
+
+def test_a_task_left_for_an_earlier_crm_warns_until_it_is_moved(watched):
+    earlier = watched(destination=MemoryCrm())
+    earlier.crm.failures.append(TemporaryFailure("It is down.", error_class="unreachable"))
+    earlier.process()
+    pipeline = watched(db=earlier.runtime.settings.db)
+
+    pipeline.look(hours=1)
+    assert pipeline.alerts() == {}
+    pipeline.look(days=2)
+    assert pipeline.alerts() == {"jobs_overdue": "warning"}
+    reprocess(pipeline.runtime, EVERY_MESSAGE)
+    pipeline.look()
+    assert (pipeline.alerts(), len(pipeline.tasks())) == ({}, 1)

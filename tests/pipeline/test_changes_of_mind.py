@@ -189,3 +189,16 @@ def test_a_message_given_back_to_an_erased_person_s_task_gets_its_own(pipeline):
     review.correct(pipeline.runtime, second, ["sales"], by="eva", version=pipeline.show(second)["version"])
 
     assert [task.message_id for task in pipeline.tasks()] == [second]
+
+
+def test_a_write_that_may_have_reached_an_earlier_crm_is_left_for_a_person_to_settle(make_pipeline):
+    earlier = make_pipeline(destination=MemoryCrm())
+    earlier.crm.failures_after_writing.append(TemporaryFailure("It timed out.", error_class="timeout"))
+    lead = earlier.process()
+    pipeline = make_pipeline(db=earlier.runtime.settings.db)
+
+    reprocess(pipeline.runtime, EVERY_MESSAGE)
+    pipeline.work(hours=1)
+
+    assert pipeline.actions(lead) == [("create_task", "unknown"), ("create_task", "done")]
+    assert {job.status for job in pipeline.jobs()} == {"done"}

@@ -168,3 +168,23 @@ def test_pruning_never_touches_open_work_or_recent_messages(pipeline, monkeypatc
 
     assert all(pipeline.show(kept)["text"] for kept in (open_task, in_review, reply_waits, recent, pending))
     assert not any(pipeline.show(gone)["text"] for gone in (done_task, old))
+
+
+def test_a_date_in_the_future_does_not_escape_the_period(pipeline):
+    pipeline.set_policy(KEEPS_30_DAYS)
+    pipeline.model.will_answer("spam")
+    pipeline.process(date=START + timedelta(days=9000))
+
+    pipeline.clock.advance(days=31)
+
+    assert pruning.prune(pipeline.runtime) == 1
+
+
+def test_an_answer_that_arrives_after_a_redaction_brings_no_address_back(pipeline):
+    pipeline.model.will_answer(summary=f"Wants a quote sent to {ZELDA}.", evidence=ZELDA)
+    answer = pipeline.model.classify
+    pipeline.model.classify = lambda asked: erase(pipeline.runtime, ZELDA, by="ana") and answer(asked)
+
+    lead = pipeline.process(message=f"Please send a quote to {ZELDA} today.")
+
+    assert (lead["outcome"], "zelda" in str(lead)) == ("accepted", False)

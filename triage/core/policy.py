@@ -1,6 +1,7 @@
 """The policy: what may be read, prepared or executed, and what each intent leads to."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -13,7 +14,8 @@ from triage.core.classification import Urgency
 from triage.core.masking import MaskKind
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,59}$"), AnyCase]
+NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
+Name = Annotated[str, Field(pattern=f"^{NAME.pattern}$"), AnyCase]
 AddressOrDomain = Annotated[
     str,
     Field(pattern=r"^([^@\s]*@)?[^@\s/:,;*]+\.[^@\s/:,;*]+$"),

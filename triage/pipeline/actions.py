@@ -151,11 +151,19 @@ def cancel_if_unstarted(tx: Transaction, action_id: int, *, by: str, rule: str, 
 
 def cancel(tx: Transaction, action: ActionRow, *, by: str, rule: str, reason: str) -> ActionRow:
     """Its waiting jobs end with it, and so does the task that it was to make."""
-    job_type = JOB_TYPE_OF_ACTION[action.name]
-    jobs.close_unneeded(tx, message_id=action.message_id, job_type=job_type, action_id=action.id)
+    _close_jobs(tx, action)
     if action.name == CREATE_TASK:
         tx.update(tx.get(TaskRow, action.task_id), TaskRow, status=TaskStatus.CANCELLED)
     return set_status(tx, action, ActionStatus.CANCELLED, by=by, rule=rule, reason=reason, finished_at=tx.now)
+
+
+def leave_unknown(tx: Transaction, action_id: int, *, problem: str) -> None:
+    """An action that started and can never go on waits for a person to settle it."""
+    action = tx.get(ActionRow, action_id, lock=True)
+    is_running = any(job.status is JobStatus.PROCESSING for job in jobs.of_action(tx, action.id))
+    if action.status in (ActionStatus.PENDING, ActionStatus.FAILED) and not is_running:
+        _close_jobs(tx, action)
+        set_status(tx, action, ActionStatus.UNKNOWN, by=POLICY, last_error=problem)
 
 
 def has_started(tx: Transaction, action: ActionRow) -> bool:
@@ -194,6 +202,11 @@ def is_only_a_refusal(action: ActionRow) -> bool:
     """A blocked suggestion, or a task blocked before it was planned, has nothing that could be performed."""
     has_its_parts = action.task_id or action.recipient or (action.name == DRAFT_REPLY and action.intent)
     return action.status is ActionStatus.BLOCKED and not (action.name in JOB_TYPE_OF_ACTION and has_its_parts)
+
+
+def _close_jobs(tx: Transaction, action: ActionRow) -> None:
+    job_type = JOB_TYPE_OF_ACTION[action.name]
+    jobs.close_unneeded(tx, message_id=action.message_id, job_type=job_type, action_id=action.id)
 
 
 def _start_waiting_notes(tx: Transaction, runtime: Runtime, task_id: int) -> None:

@@ -13,7 +13,14 @@ from triage.core.actions import (
     TaskStatus,
 )
 from triage.core.message import Outcome
-from triage.pipeline.actions import Request, cancel_if_unstarted, create_action, reconsider, set_status
+from triage.pipeline.actions import (
+    Request,
+    cancel_if_unstarted,
+    create_action,
+    leave_unknown,
+    reconsider,
+    set_status,
+)
 from triage.pipeline.corrections import is_correction, note_corrections
 from triage.pipeline.permissions import POLICY
 from triage.pipeline.runtime import Runtime
@@ -91,8 +98,11 @@ def _cancel_unwanted(
     for action in actions.of_message(tx, message.id):
         if _is_wanted(runtime, message, action, intents, by):
             continue
-        if cancel_if_unstarted(tx, action.id, by=by, **_SUPERSEDED) and action.name == CREATE_TASK:
-            rehome_notes(tx, runtime, action)
+        if cancel_if_unstarted(tx, action.id, by=by, **_SUPERSEDED):
+            if action.name == CREATE_TASK:
+                rehome_notes(tx, runtime, action)
+        elif by == POLICY and _is_for_another_crm(runtime, action):
+            leave_unknown(tx, action.id, problem=f"{action.destination} is no longer in use to look in.")
 
 
 def _is_wanted(
@@ -101,12 +111,16 @@ def _is_wanted(
     if action.intent is None:
         # A person asked for it, so only a person's dismissal or reopening ends it.
         return by == POLICY or bool(intents)
-    if action.name in TASK_ACTIONS and action.destination != runtime.destination_name:
+    if _is_for_another_crm(runtime, action):
         return False
     if is_correction(action):
         # It tells of one decision, and only reprocessing a person's leaves that in place.
         return by == POLICY and message.by_person
     return action.intent in intents
+
+
+def _is_for_another_crm(runtime: Runtime, action: ActionRow) -> bool:
+    return action.name in TASK_ACTIONS and action.destination != runtime.destination_name
 
 
 def _last_of_its_kind(

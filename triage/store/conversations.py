@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 
 import sqlalchemy as sa
 
@@ -11,7 +10,7 @@ from triage.core.actions import SEND_REPLY, ActionStatus
 from triage.core.message import NotALead
 from triage.store.tables.actions import actions
 from triage.store.tables.messages import messages, thread_links
-from triage.store.transaction import Transaction
+from triage.store.transaction import Transaction, in_groups
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +22,7 @@ class Span:
 
 def by_link(tx: Transaction, links: Collection[str]) -> dict[str, str]:
     found: dict[str, str] = {}
-    remaining = iter(links)
-    while some := list(islice(remaining, 5000)):
+    for some in in_groups(links):
         rows = tx.execute(thread_links.select().where(thread_links.c.link.in_(some)))
         found |= dict(rows.all())
     return found

@@ -122,8 +122,10 @@ def first_lease_end(tx: Transaction) -> datetime | None:
 
 def next_due(tx: Transaction, job_type: str, status: JobStatus) -> datetime | None:
     """When the first waiting job of this type is due, leaving out those behind another in their lane."""
-    query = sa.select(jobs.c.run_after).where(JOB_IS_WAITING, jobs.c.type == job_type, _heads_its_lane())
-    return tx.execute(query.where(jobs.c.status == status).order_by(jobs.c.run_after).limit(1)).scalar()
+    first: datetime | None = tx.execute(
+        _next_due_statement(), {"wanted_type": job_type, "wanted_status": status}
+    ).scalar()
+    return first
 
 
 def of_action(tx: Transaction, action_id: int) -> list[JobRow]:
@@ -208,6 +210,13 @@ def _due(*columns: sa.ColumnElement[int]) -> "sa.Select[*tuple[Any, ...]]":
         .order_by(jobs.c.run_after, jobs.c.id)
         .limit(sa.bindparam("limit"))
     )
+
+
+@cache
+def _next_due_statement() -> sa.Executable:
+    wanted = jobs.c.type == sa.bindparam("wanted_type"), jobs.c.status == sa.bindparam("wanted_status")
+    query = sa.select(jobs.c.run_after).where(JOB_IS_WAITING, *wanted, _heads_its_lane())
+    return query.order_by(jobs.c.run_after).limit(1)
 
 
 @cache

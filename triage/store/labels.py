@@ -1,6 +1,6 @@
 """Messages that people have labelled, or were asked to."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from triage.core.message import Outcome
 from triage.store.tables.events import EventRow, events
 from triage.store.tables.messages import IS_SPOT_CHECK, MessageRow, messages
-from triage.store.transaction import Transaction
+from triage.store.transaction import Transaction, in_groups
 
 _READABLE = messages.c.erased_at.is_(None)
 _DECISIONS = events.c.event == "decided"
@@ -76,8 +76,3 @@ def automatic_decisions(tx: Transaction, message_ids: Sequence[int]) -> dict[int
         for some in in_groups(message_ids)
         for event in tx.all(EventRow, query.where(events.c.message_id.in_(some)))
     }
-
-
-def in_groups(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    """A query takes only so many parameters."""
-    return (ids[start : start + 500] for start in range(0, len(ids), 500))

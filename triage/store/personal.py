@@ -74,7 +74,8 @@ def closed_before(
     query = sa.select(messages.c.id).where(
         messages.c.id.in_(among) if among else messages.c.id > after_id,
         messages.c.erased_at.is_(None),
-        messages.c.received_at < moment,
+        # A date in the future must not keep a message for longer.
+        sa.or_(messages.c.received_at < moment, messages.c.created_at < moment),
         messages.c.outcome.not_in(OPEN_OUTCOMES),
         ~open_action,
         ~open_job,

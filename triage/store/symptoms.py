@@ -121,6 +121,18 @@ def count_overdue_approvals(tx: Transaction, before: datetime, *, but_not: str) 
     )
 
 
+def overdue_put_off_jobs(tx: Transaction, before: datetime, *, but_not: str) -> tuple[int, str | None]:
+    """How many old jobs are still being put off without failing, and one of the reasons."""
+    query = sa.select(sa.func.count(jobs.c.waiting_for), sa.func.max(jobs.c.waiting_for)).where(
+        jobs.c.status == JobStatus.PENDING,
+        jobs.c.run_after > tx.now,
+        jobs.c.created_at < before,
+        jobs.c.type != but_not,
+    )
+    count, reason = tx.execute(query).one()
+    return count, reason
+
+
 def _spent_an_attempt(but_not: str) -> list[sa.ColumnElement[bool]]:
     """A pause, a rate limit or a worker's death is not the failure of a call."""
     return [

@@ -1,8 +1,9 @@
 """One database transaction, with typed rows at the speed of SQLAlchemy Core."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar, cast
 
 import sqlalchemy as sa
@@ -14,6 +15,7 @@ from triage.store.tables.events import EventRow
 from triage.store.writers import MustRunAlone
 
 R = TypeVar("R", bound=Row)
+T = TypeVar("T")
 MAX_ID = 2**63 - 1
 
 _LOCK_NAMES = sa.text(
@@ -114,6 +116,13 @@ class Transaction:
         if self._events:
             self.execute(table_of(EventRow).insert(), self._events)
             self._events = []
+
+
+def in_groups(values: Iterable[T]) -> Iterator[list[T]]:
+    """A query takes only so many parameters."""
+    remaining = iter(values)
+    while group := list(islice(remaining, 5000)):
+        yield group
 
 
 @cache

@@ -82,6 +82,15 @@ def overdue(tx: Transaction, runtime: Runtime) -> Iterator[Alert]:
             next_step="Approve or reject, in the web app or from `triage actions list`.",
             count=approvals,
         )
+    put_off, reason = symptoms.overdue_put_off_jobs(tx, before, but_not=NOTIFY)
+    if put_off:
+        yield Alert(
+            key="jobs_overdue",
+            level=Level.WARNING,
+            cause=f"{counted(put_off, 'job')} put off {too_long}. {reason}",
+            next_step="Raise the cap in the policy or, for an earlier CRM's tasks, run `triage reprocess`.",
+            count=put_off,
+        )
 
 
 def contradicted(certification: View) -> Iterator[Alert]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from triage.pipeline.quality import answer_cache
 from triage.store import labels, models
-from triage.store.transaction import Transaction
+from triage.store.transaction import Transaction, in_groups
 
 
 def forget(tx: Transaction, message_ids: Iterable[int], *, contacts: Collection[str] = ()) -> int:
@@ -16,7 +16,7 @@ def forget(tx: Transaction, message_ids: Iterable[int], *, contacts: Collection[
     """
     models.take_turn(tx)
     versions, keys = models.delete_examples(tx, contacts=[address.lower() for address in contacts if address])
-    for some in labels.in_groups(list(message_ids)):
+    for some in in_groups(message_ids):
         their_keys = {answer_cache.text_key(*words) for words in labels.texts_of(tx, some)}
         changed, learned_keys = models.delete_examples(tx, message_ids=some, text_keys=their_keys)
         versions |= changed

@@ -1,7 +1,6 @@
 """Classify a message, route it, and plan its actions."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +10,7 @@ from triage.core.classification import Classification, Classifier, Inquiry, Urge
 from triage.core.errors import ServiceError, TriageError
 from triage.core.gates import inquiry_from, is_trusted
 from triage.core.message import Decision, Message
-from triage.core.policy import Permission
+from triage.core.policy import NAME, Permission
 from triage.core.routing import acts_on_intent, route, route_given, to_review
 from triage.pipeline.actions import Request, create_action
 from triage.pipeline.job_types import classify_job
@@ -29,7 +28,6 @@ from triage.store.tables.models import CertificateRow
 from triage.store.transaction import Transaction
 
 _URGENCY_RANK = {Urgency.HIGH: 0, Urgency.NORMAL: 1, Urgency.LOW: 2}
-_NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -87,6 +85,9 @@ class Classify(Step[Question, Classification]):
         row = _if_unchanged(tx, job)
         if row is None:
             return
+        if (row.subject, row.text) != (plan.message.subject, plan.message.text):
+            # Someone was erased from it meanwhile, and the model's words may name them.
+            result = replace(result, summary="", evidence=None)
         policy = self.runtime.policy
         text = f"{plan.message.subject}\n{plan.message.text}"
         threshold = threshold_under(certificate, policy)
@@ -146,7 +147,7 @@ def _named(answer: Classification) -> Classification:
     """Names go into events and logs, where a model's free text must not."""
 
     def name(text: str) -> str:
-        return text if _NAME.fullmatch(text) else "unlisted"
+        return text if NAME.fullmatch(text) else "unlisted"
 
     return replace(
         answer,
