@@ -104,3 +104,29 @@ def test_erase_asks_first_and_needs_a_database(triage, queue):
     assert triage("erase", "buyer@client0.example", "--yes", "--json").json["erased"] == [1]
     assert "(erased)" in triage("show", "1").out
     assert "No retention period" in triage("prune").out
+
+
+def test_the_result_of_a_key_shows_next_to_the_keys(triage, queue):
+    lines = triage("review", "--by", "ana", keys="auq").out.splitlines()
+
+    above_keys = [lines[n - 1] for n, line in enumerate(lines) if line.startswith("[a]")]
+    assert above_keys[1:] == [
+        "Message 3: accepted as support; create_task done.",
+        "Message 3 is back in review.",
+    ]
+
+
+def test_reprocess_says_what_it_filed_differently(triage, queue, llm):
+    llm.will_answer(intent="spam")
+
+    out = triage("reprocess", "--intent", "sales").out
+
+    assert "Filed differently: 2.\n       2  sales (review) → spam (dismissed)\n" in out
+
+
+def test_semicolons_come_with_decimal_commas(triage, queue):
+    assert ";0,5;" in triage("export", "--semicolons").out
+
+
+def test_erasing_an_unknown_address_says_so(triage, queue):
+    assert "No message has that address." in triage("erase", "nobody@client.example", "--yes").out

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from python_calamine import CalamineWorkbook
 
+from triage.cli import terminal
+
 FORMULAS = [
     "=1+1 and more",
     "+cmd and more",
@@ -82,3 +84,58 @@ def test_reading_commands_create_no_database(triage):
         assert triage(*command).status == 0
 
     assert list(Path().iterdir()) == []
+
+
+def test_a_summary_adds_up_by_intent_and_by_month(triage, inbox):
+    dated = [{"message": "Met at the fair.", "date": day} for day in ("2024-01-05", "2024-02-05")]
+    triage("run", inbox(*dated), "--intent", "sales")
+    triage("ingest", inbox({"message": "?", "date": "2024-02-06"}))
+
+    triage("export", "--output", "out.xlsx", "--summary")
+
+    header, *rows = CalamineWorkbook.from_path("out.xlsx").get_sheet_by_name("Summary").to_python()
+    totals = [(row[0], row[1], row[header.index("Accepted")]) for row in rows if isinstance(row[1], float)]
+    assert totals[:3] == [("sales", 2, 2), ("(no intent)", 1, 0), ("Total", 3, 2)]
+    assert totals[3:] == [("2024-01", 1, 1), ("2024-02", 2, 1), ("Total", 3, 2)]
+
+
+@pytest.mark.parametrize("flags", [["--output", "out.xls"], ["--output", "out.csv", "--summary"]])
+def test_a_file_that_would_not_be_what_was_asked_for_is_refused(triage, flags):
+    ran = triage("export", *flags)
+
+    assert (ran.status, ".xlsx" in ran.err, list(Path().iterdir())) == (2, True, [])
+
+
+def test_search_finds_a_deal_whatever_its_accents_or_outcome(triage, inbox):
+    triage("ingest", inbox("Another buyer's words.", {"message": "Oi", "company": "Café São João"}))
+
+    assert [(found["id"], found["outcome"]) for found in triage("search", "sao", "JOAO", "--json").json] == [
+        (2, "review")
+    ]
+    assert "`triage show 2`" in triage("search", "cafe").out
+    assert triage("search", "cafe", "--outcome", "accepted").out == "No message has all those words.\n"
+
+
+def test_a_terminal_breaks_a_message_between_words(triage, inbox, monkeypatch):
+    monkeypatch.setattr(terminal.out, "width", 80)
+    triage("ingest", inbox("Wonderful " * 30))
+
+    lines = [line for line in triage("show", "1").out.splitlines()[1:] if line.startswith("Wonderful")]
+
+    assert [len(line.split()) for line in lines] == [8, 8, 8, 6]
+
+
+def test_a_row_takes_one_line_of_a_narrow_terminal(triage, inbox, monkeypatch):
+    monkeypatch.setattr(terminal.out, "width", 80)
+    long = {"email": f"{'long.' * 9}name@client.example", "message": "Please quote fifty seats. " * 3}
+    triage("run", inbox(long), "--intent", "sales")
+    triage("review", "reopen", "1")
+
+    for command in (["review", "list"], ["search", "quote"]):
+        _header, _rule, row, *rest = triage(*command).out.splitlines()
+        assert (len(row) <= 80, "long.long" in row, "sales" in row, any(rest[:1])) == (
+            True,
+            True,
+            True,
+            False,
+        )

@@ -1,12 +1,16 @@
 """The web app on a test pipeline, and people who use it by its forms, as a browser without scripts would."""
 
+from functools import cached_property
+
 from bs4 import BeautifulSoup
 from fastapi.testclient import TestClient
 
 from triage.core.roles import Role
 from triage.pipeline import replies
+from triage.pipeline.accounts.sessions import start_session
 from triage.pipeline.accounts.users import add_account
 from triage.web.app import create_app
+from triage.web.visits import SESSION_COOKIE
 
 PASSWORD = "correct horse battery"
 SETUP_TOKEN = "first-start"
@@ -23,12 +27,13 @@ class Site:
         )
 
     def add(self, name, *, role="reviewer", can_approve=False):
-        add_account(self.runtime, name, PASSWORD, role=Role(role), can_approve=can_approve, by="test")
+        return add_account(self.runtime, name, PASSWORD, role=Role(role), can_approve=can_approve, by="test")
 
     def person(self, name="Ana", **rights):
-        self.add(name, **rights)
+        """Signed in without the form, which has its own tests."""
         person = self.stranger()
-        assert person.sign_in(name).status == 200
+        token = start_session(self.runtime, self.add(name, **rights))
+        person.http.cookies.set(SESSION_COOKIE, token, domain="localhost.local")
         return person
 
     def unsure(self, intent="sales", answer=(), **fields):
@@ -68,7 +73,10 @@ class Page:
     def __init__(self, person, response):
         self.person, self.response = person, response
         self.status, self.path = response.status_code, response.url.raw_path.decode()
-        self.html = BeautifulSoup(response.text, "html.parser")
+
+    @cached_property
+    def html(self):
+        return BeautifulSoup(self.response.text, "html.parser")
 
     def one(self, selector):
         return self.html.select_one(selector)

@@ -3,6 +3,7 @@ import pytest
 from tests.support.harness import MemoryCrm
 from tests.support.smtp_server import DROP
 from tests.web.site import Site
+from triage.pipeline import approvals, queue_actions
 
 PROMISE = "We guarantee delivery by Friday."
 
@@ -142,3 +143,22 @@ def test_held_history_is_decided_together_but_only_as_it_was_seen(make_pipeline,
     assert "Nothing to approve" in page.press(button).text
     site.pipeline.work(minutes=1)
     assert len(site.pipeline.crm.tasks) == tasks
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("verb", ["edit", "reject"])
+def test_an_approval_that_lands_at_the_last_moment_is_not_overruled(mailing_site, smtp, monkeypatch, verb):
+    reply, ana = mailing_site.waiting_reply(), mailing_site.person()
+    module, name = (queue_actions.replies, "rewrite") if verb == "edit" else (approvals, "reject_action")
+    act = getattr(module, name)
+
+    def just_after_rui(*arguments, **options):
+        approvals.approve_action(mailing_site.runtime, reply["id"], by="Rui")
+        return act(*arguments, **options)
+
+    monkeypatch.setattr(module, name, just_after_rui)
+    page = ana.post(f"/actions/{reply['id']}/{verb}", text="Other words.")
+    mailing_site.pipeline.work(seconds=10)
+
+    assert "already approved by Rui" in page.response.text
+    assert [text.split() for text in sent(smtp)] == [reply["text"].split()]

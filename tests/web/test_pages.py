@@ -211,3 +211,12 @@ def test_charts_stack_to_scale_and_leave_gaps():
 
     assert (columns.top, [(block.y, block.height) for block in columns.blocks]) == (40, [(75, 25), (25, 50)])
     assert charts.lines([0, 1, None, 0.5]) == [[(0.5, 100), (1.5, 0)], [(3.5, 50)]]
+
+
+def test_the_report_starts_with_totals(site):
+    site.unsure()
+
+    report = site.person().open("/messages").one("[aria-label='Download a report with totals']")["href"]
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(site.person("Rui").http.get(report).content))
+
+    assert workbook.sheet_names == ["Summary", "Messages"]

@@ -4,8 +4,10 @@ import pytest
 
 from tests.support.harness import MemoryCrm
 from tests.web.site import Site
+from triage.pipeline.quality.sample import label_of
 from triage.pipeline.queue import queue_page
 from triage.store.queue import QueueFilter
+from triage.store.tables.messages import MessageRow
 
 ALWAYS_CHECKED = "[review]\nspot_check_rate = 1"
 
@@ -138,6 +140,16 @@ def test_a_spot_check_hides_the_answer_until_the_person_has_chosen(make_pipeline
 
     assert ana.open("/review").press("Sales").toast == "Accepted as sales. The model chose partnership."
     assert site.decision_on(message) == ("accepted", "sales", "Ana")
+
+
+def test_a_slip_in_a_spot_check_is_undone_and_the_next_choice_is_the_label(make_pipeline):
+    site = Site(make_pipeline(policy=ALWAYS_CHECKED))
+    message = site.pipeline.process()
+
+    site.person().open("/review").press("Spam").press("Undo").press("Billing")
+
+    with site.runtime.db.read() as tx:
+        assert label_of(tx.get(MessageRow, message["id"])) == "billing"
 
 
 def test_the_second_spot_checker_is_told_who_was_first(make_pipeline):

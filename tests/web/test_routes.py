@@ -114,6 +114,18 @@ def test_a_get_changes_nothing_whatever_its_query(site):
     assert contents(site) == before
 
 
+@pytest.mark.both_databases
+def test_no_form_value_breaks_the_server(site):
+    admin = site.person(role="admin", can_approve=True)
+    token = admin.open("/account").one("[name=csrf]")["value"]
+    names = "name password again current token text decision intent item value version back job id".split()
+    form = dict.fromkeys(names, "a long\x00 value") | {"csrf": token, "role": "viewer"}
+
+    for path in (path for method, path, _ in GUARDED if method == "POST" and path != "/sign-out"):
+        assert admin.http.post(path, data=form, follow_redirects=False).status_code < 500, path
+    assert site.stranger().sign_in("An\x00a", "wrong\x00").status < 500
+
+
 @pytest.mark.parametrize(
     "path", ["/messages/999", "/messages/x", f"/messages/{'9' * 30}", "/nowhere", "/docs"]
 )

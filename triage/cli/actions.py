@@ -25,9 +25,12 @@ Everything = Annotated[bool, typer.Option("--all", help="All that await approval
 @app.command("list")
 def list_actions(
     status: Annotated[
-        list[ActionStatus] | None, typer.Option(case_sensitive=False, help="Only these.")
+        list[ActionStatus] | None,
+        typer.Option(case_sensitive=False, metavar="NAME", help=o.only_these(ActionStatus)),
     ] = None,
-    name: Annotated[list[str] | None, typer.Option(help="Only these, such as send_reply.")] = None,
+    name: Annotated[
+        list[str] | None, typer.Option("--name", metavar="NAME", help="Only these, such as send_reply.")
+    ] = None,
     db: o.Db = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -55,7 +58,10 @@ def list_actions(
         for a in found
     )
     print_table(
-        ["ID", "Message", "Action", "Status", "Rule", "Detail"], rows, empty="There are no such actions."
+        ["ID", "Message", "Action", "Status", "Rule", "Detail"],
+        rows,
+        empty="There are no such actions.",
+        optional=["Rule"],
     )
 
 
@@ -118,7 +124,7 @@ def draft(
 def rewrite(
     action_id: ActionId,
     by: o.By,
-    text: Annotated[str | None, typer.Option(help="The new words.")] = None,
+    text: Annotated[str | None, typer.Option(metavar="WORDS", help="The new words.")] = None,
     file: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A file with the new words.")
     ] = None,

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -9,25 +10,72 @@ from typer.core import TyperGroup
 
 from triage.cli import (
     actions,
+    celery,
+    certify,
     database,
+    evaluate,
     health,
     jobs,
     mailbox,
     policy,
     privacy,
-    quality,
+    replay,
     reports,
     review,
     run,
+    search,
     serve,
     starting,
     tasks,
+    train,
+    users,
 )
+from triage.cli.next_steps import forget_flags
 from triage.core.errors import ConfigError, NotFound, TriageError
+
+COMMANDS: dict[str, Callable[..., None] | typer.Typer] = {
+    # The first day
+    "demo": starting.demo,
+    "init": starting.init,
+    "run": run.run,
+    "serve": serve.serve,
+    # Every day
+    "review": review.app,
+    "search": search.search,
+    "show": reports.show,
+    "tasks": tasks.app,
+    "actions": actions.app,
+    "export": reports.export,
+    "status": health.status,
+    # Changing the rules and the model
+    "policy": policy.app,
+    "reprocess": run.reprocess,
+    "eval": evaluate.evaluate,
+    "train": train.train,
+    "certify": certify.certify,
+    "replay": replay.replay,
+    # Operating it
+    "doctor": health.doctor,
+    "users": users.app,
+    "ingest": run.ingest,
+    "work": run.work,
+    "poll": mailbox.poll,
+    "jobs": jobs.app,
+    "events": reports.events,
+    "erase": privacy.erase,
+    "prune": privacy.prune,
+    "db": database.app,
+    "celery": celery.app,
+}
 
 
 class Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        # Typer would put those with subcommands last.
+        return list(COMMANDS)
+
     def invoke(self, ctx: Any) -> Any:
+        forget_flags()
         try:
             return super().invoke(ctx)
         except TriageError as error:
@@ -70,23 +118,8 @@ def _root(
     pass
 
 
-app.command()(starting.demo)
-app.command()(starting.init)
-app.command()(run.run)
-app.command()(run.ingest)
-app.command()(run.work)
-app.command()(run.reprocess)
-app.command()(reports.show)
-app.command()(reports.export)
-app.command()(reports.events)
-app.add_typer(review.app, name="review")
-app.add_typer(actions.app, name="actions")
-app.add_typer(tasks.app, name="tasks")
-app.add_typer(jobs.app, name="jobs")
-app.add_typer(policy.app, name="policy")
-app.add_typer(serve.app)
-app.add_typer(mailbox.app)
-app.add_typer(health.app)
-app.add_typer(quality.app)
-app.add_typer(privacy.app)
-app.add_typer(database.app)
+for _name, _command in COMMANDS.items():
+    if isinstance(_command, typer.Typer):
+        app.add_typer(_command, name=_name)
+    else:
+        app.command(_name)(_command)

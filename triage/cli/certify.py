@@ -30,9 +30,9 @@ def certify(
     db: o.Db = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Find a threshold that holds an error budget on your mail, and use it."""
+    """Find and use a threshold that holds an error rate on your mail."""
     from triage.cli.session import open_runtime
-    from triage.cli.terminal import print_json, say
+    from triage.cli.terminal import advise, print_json
     from triage.core.text import counted
     from triage.pipeline.quality import certifying
     from triage.pipeline.quality.certificates import certification
@@ -60,7 +60,7 @@ def certify(
     if as_json:
         print_json(result | {"threshold_in_force": in_force["threshold"]})
     else:
-        say("\n".join(lines if result.get("certified") else [*lines, f"In force: {in_force['text']}."]))
+        advise("\n".join(lines if result.get("certified") else [*lines, f"In force: {in_force['text']}."]))
     raise typer.Exit(0 if revoke or result["certified"] else 1)
 
 

@@ -1,22 +1,17 @@
-"""`db copy` and `db backup`, and Celery."""
+"""`db copy` and `db backup`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from triage.cli import celery
 from triage.cli import options as o
 from triage.core.errors import ConfigError
 
-db_app = typer.Typer(help="Back up the database, or move it to PostgreSQL.", no_args_is_help=True)
-
-app = typer.Typer()
-app.add_typer(db_app, name="db")
-app.add_typer(celery.app, name="celery")
+app = typer.Typer(help="Back up the database, or move it to PostgreSQL.", no_args_is_help=True)
 
 
-@db_app.command()
+@app.command()
 def copy(
     target: Annotated[
         str, typer.Argument(metavar="URL", help="An empty database: postgresql://user@host/name.")
@@ -46,7 +41,7 @@ def copy(
     say(f"Set TRIAGE_DB to it. Run no worker on {old.name} again: both would do the jobs that wait.")
 
 
-@db_app.command()
+@app.command()
 def backup(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Where to write it.")],
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE if it exists.")] = False,

@@ -1,5 +1,6 @@
 """The tour behind `triage demo`: a sample inbox through the real pipeline, all on this machine."""
 
+import shlex
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
@@ -41,7 +42,9 @@ def show_demo(db: str, *, as_json: bool) -> None:
         print_json({**asdict(summary), **tiers, "db": db})
         return
     say("\n".join(running.describe_import(summary)) + "\n")
-    print_table(["ID", "Contact", "About", "Intent", "Outcome"], map(_row, messages))
+    print_table(
+        ["ID", "Contact", "About", "Intent", "Outcome"], map(_row, messages), cut=["Contact", "About"]
+    )
     say("\nThe policy at work", style="bold")
     say(f"  read: {sum(bool(m['suggested_intent']) for m in messages)} messages were classified.")
     for what, action in tiers.items():
@@ -50,7 +53,7 @@ def show_demo(db: str, *, as_json: bool) -> None:
             say(f"      {action['reason']}", style="dim")
     say("\nNext", style="bold")
     for command in ("show 1", "review", "serve"):
-        say(f"  triage {command} --db {db}")
+        say(f"  triage {command} --db {shlex.quote(db)}")
     say("  triage run YOUR_EXPORT")
 
 

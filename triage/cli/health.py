@@ -6,10 +6,7 @@ import typer
 
 from triage.cli import options as o
 
-app = typer.Typer()
 
-
-@app.command()
 def status(
     days: Annotated[int, typer.Option(min=1, max=366, metavar="N", help="The figures' period.")] = 30,
     db: o.Db = None,
@@ -26,13 +23,12 @@ def status(
 
     with open_runtime(db=db, policy=policy, classifier=classifier) as runtime:
         report = status_of(runtime, days=days)
-    if runtime.settings.db == IN_MEMORY:
+    if runtime.settings.db == IN_MEMORY and not db:
         note("There is no database here yet. Check TRIAGE_DB, or start with `triage run`.", style="yellow")
     (print_json if as_json else print_status)(report)
     raise typer.Exit(1 if report["health"] == "action_required" else 0)
 
 
-@app.command()
 def doctor(
     test_notices: Annotated[
         bool, typer.Option("--test-notices", help="Also send a test notice to each channel.")
@@ -42,7 +38,7 @@ def doctor(
     classifier: o.Classifier = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Try the database, policy, model and every service, writing to none."""
+    """Check the database, policy, model and services. It writes to none."""
     from dataclasses import asdict
 
     from triage.cli.status_report import print_checks

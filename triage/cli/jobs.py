@@ -16,7 +16,10 @@ app = typer.Typer(help="See and retry queued work.", no_args_is_help=True)
 
 @app.command("list")
 def list_jobs(
-    status: Annotated[list[JobStatus] | None, typer.Option(case_sensitive=False, help="Only these.")] = None,
+    status: Annotated[
+        list[JobStatus] | None,
+        typer.Option(case_sensitive=False, metavar="NAME", help=o.only_these(JobStatus)),
+    ] = None,
     db: o.Db = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -37,7 +40,12 @@ def list_jobs(
         for j in found
     )
     headers = ["ID", "Type", "Message", "Status", "Attempts", "Due", "Why"]
-    print_table(headers, rows, empty="There are no such jobs." if status else "Every job is done.")
+    print_table(
+        headers,
+        rows,
+        empty="There are no such jobs." if status else "Every job is done.",
+        optional=["Type", "Due"],
+    )
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """One message, laid out for a person."""
 
-from triage.cli.terminal import print_fields, print_table, say, when
+from triage.cli.next_steps import with_flags
+from triage.cli.terminal import print_fields, print_table, say, say_wrapped, when
 from triage.core.classification import shown
 from triage.pipeline.views import View
 
@@ -12,10 +13,11 @@ def print_message(message: View, *, hide_answer: bool = False, text_limit: int |
     say(f"Message {message['id']}: {message['subject'] or '(no subject)'}", style="bold")
     print_fields([*_sender_fields(message), *([] if hide_answer else _answer_fields(message))])
     text = message["text"] or ("(erased)" if message["erased_at"] else "(no text)")
-    say(f"\n{text[:text_limit]}{'…' if text_limit and len(text) > text_limit else ''}\n")
+    say_wrapped(f"\n{text[:text_limit]}{'…' if text_limit and len(text) > text_limit else ''}\n")
 
 
-def print_history(story: View) -> None:
+def print_history(story: View, *, full: bool) -> None:
+    """The policy is asked at every step. Unless `full`, only the times it held something back are listed."""
     for task in story["tasks"]:
         owner = f", owner {task['owner']}" if task["owner"] else ""
         say(f"Task {task['id']} in {task['destination']}: {task['title']}", style="bold")
@@ -24,10 +26,11 @@ def print_history(story: View) -> None:
         _print_action(action)
     for job in story["jobs"]:
         if job["status"] != "done":
-            why = job["waiting_for"] or f"{job['last_error'] or ''} {job['next_step'] or ''}"
+            why = job["waiting_for"] or f"{job['last_error'] or ''} {with_flags(job['next_step'] or '')}"
             say(f"Job {job['id']}, {job['type']}: {job['status']}. {why}".strip(), style="yellow")
     say()
-    rows = ([when(e["at"]), e["event"], e["actor"], describe_event(e)] for e in story["events"])
+    events = (e for e in story["events"] if full or e["details"].get("permission") != "allowed")
+    rows = ([when(e["at"]), e["event"], e["actor"], describe_event(e)] for e in events)
     print_table(["When", "Event", "By", "What"], rows)
 
 
@@ -45,7 +48,7 @@ def _print_action(action: View) -> None:
     say(f"Action {action['id']}, {action['name']} ({standing}): {action['status']}", style="bold")
     authorised = f"Authorised by {action['authorised_by']}" if action["authorised_by"] else "Not authorised"
     rule = f"rule {action['rule']} of policy {action['policy_version']}"
-    say(f"  {authorised}, under {rule}. {action['reason']}")
+    say_wrapped(f"  {authorised}, under {rule}. {action['reason']}")
     for line in (action["last_error"], action["url"]):
         if line:
             say(f"  {line}")

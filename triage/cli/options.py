@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from triage.cli.next_steps import remember_flag
 from triage.core.classification import Urgency
 from triage.core.message import Outcome
 
@@ -45,12 +46,24 @@ def current_user() -> str:
         return ""
 
 
-Db = Annotated[str | None, typer.Option("--db", help="The database: a path or URL.", metavar="PATH|URL")]
-PolicyFile = Annotated[Path | None, typer.Option("--policy", help="A policy file.", metavar="FILE")]
+def only_these(choices: type[StrEnum]) -> str:
+    return f"Only this one of {', '.join(choices)}; may be repeated."
+
+
+Db = Annotated[
+    str | None,
+    typer.Option("--db", help="The database: a path or URL.", metavar="PATH|URL", callback=remember_flag),
+]
+PolicyFile = Annotated[
+    Path | None, typer.Option("--policy", help="A policy file.", metavar="FILE", callback=remember_flag)
+]
 Classifier = Annotated[
     ClassifierName | None,
     typer.Option(
-        "--classifier", case_sensitive=False, help="auto is llm if a key or URL is set, else embedded."
+        "--classifier",
+        case_sensitive=False,
+        metavar="NAME",
+        help="llm, embedded, semantic or auto, which is llm if a key or URL is set, else embedded.",
     ),
 ]
 Concurrency = Annotated[int | None, typer.Option("--concurrency", help="Calls at once (8).", metavar="N")]
@@ -59,7 +72,13 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be sent, where and at what cost.")]
 By = Annotated[
     str,
-    typer.Option("--by", default_factory=current_user, show_default=False, help="Who decides (your login)."),
+    typer.Option(
+        "--by",
+        metavar="NAME",
+        default_factory=current_user,
+        show_default=False,
+        help="Who decides (your login).",
+    ),
 ]
 MessageId = Annotated[
     str, typer.Argument(metavar="ID", help="Our id, or the one that the message came with.")
@@ -76,9 +95,12 @@ Until = Annotated[
     datetime | None, typer.Option("--until", parser=parse_moment, metavar="WHEN", help="Only before this.")
 ]
 Outcomes = Annotated[
-    list[Outcome] | None, typer.Option("--outcome", case_sensitive=False, help="Only these.")
+    list[Outcome] | None,
+    typer.Option("--outcome", case_sensitive=False, metavar="NAME", help=only_these(Outcome)),
 ]
-Intents = Annotated[list[str] | None, typer.Option("--intent", help="Only these intents.")]
+Intents = Annotated[
+    list[str] | None, typer.Option("--intent", metavar="NAME", help="Only this intent; may be repeated.")
+]
 OnlyUrgency = Annotated[
     Urgency | None, typer.Option("--urgency", case_sensitive=False, help="Only this urgency.")
 ]

@@ -8,12 +8,9 @@ import typer
 from triage.cli import options as o
 from triage.core.errors import ConfigError
 
-app = typer.Typer()
-
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would go, and change nothing.")]
 
 
-@app.command()
 def erase(
     address: Annotated[str, typer.Argument(help="The person's e-mail address.")],
     by: o.By,
@@ -25,14 +22,14 @@ def erase(
 ) -> None:
     """Remove one person's content for good."""
     from triage.cli.session import open_runtime
-    from triage.cli.terminal import confirm, print_json, say
+    from triage.cli.terminal import advise, confirm, print_json, say
     from triage.core.text import counted
     from triage.pipeline.privacy import erasing
     from triage.store.engines import IN_MEMORY
 
     def describe(erasure: erasing.Erasure) -> str:
-        others = counted(len(erasure.redacted), "other message")
-        return f"{counted(len(erasure.erased), 'message')}, and the address and quoted history in {others}"
+        own, others = counted(len(erasure.erased), "message"), counted(len(erasure.redacted), "other message")
+        return f"{own}, and the address and quoted history in {others}" if erasure.redacted else own
 
     with open_runtime(db=db, policy=policy) as runtime:
         if runtime.settings.db == IN_MEMORY:
@@ -48,13 +45,15 @@ def erase(
     if as_json:
         print_json({**asdict(erasure), "dry_run": dry_run})
         return
+    if not erasure.erased and not erasure.redacted:
+        advise("No message has that address. Check its spelling with `triage search NAME`.")
+        return
     say(f"{'Would erase' if dry_run else 'Erased'} {describe(erasure)}.")
     for record in erasure.held_elsewhere:
         say(f"Delete it yourself in {record}")
     say("Your mailbox, exports and backups are not changed.")
 
 
-@app.command()
 def prune(
     dry_run: DryRun = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,

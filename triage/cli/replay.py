@@ -53,7 +53,7 @@ def replay(
 
 
 def _print(result: dict[str, Any], limit: int) -> None:
-    from triage.cli.terminal import print_table, say
+    from triage.cli.terminal import advise, print_table, say
     from triage.core.text import counted, one_line
 
     if not result["count"]:
@@ -83,7 +83,7 @@ def _print(result: dict[str, Any], limit: int) -> None:
     say()
     rows = [[name, f"{before[name]:,}", f"{after[name]:,}"] for name in before if before[name] or after[name]]
     print_table(["Outcome", "Was", "Would be"], rows)
-    say("\nNothing was changed. After making the change, `triage reprocess` applies it to past messages.")
+    advise("\nNothing was changed. After making the change, `triage reprocess` applies it to past messages.")
 
 
 def _state(side: dict[str, Any], *, with_actions: bool) -> str:

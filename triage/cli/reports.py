@@ -21,7 +21,9 @@ class Format(StrEnum):
 
 def show(
     reference: o.MessageId,
-    full: Annotated[bool, typer.Option("--full", help="Show quoted history and signature too.")] = False,
+    full: Annotated[
+        bool, typer.Option("--full", help="Also show quoted history, signature and every policy check.")
+    ] = False,
     db: o.Db = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -37,7 +39,7 @@ def show(
         print_json(told)
     else:
         print_message(told | {"text": told["full_text"]} if full else told)
-        print_history(told)
+        print_history(told, full=full)
 
 
 def export(
@@ -45,7 +47,9 @@ def export(
         Format | None,
         typer.Option("--format", case_sensitive=False, help="By default jsonl, or as --output ends."),
     ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
+    ] = None,
     outcome: o.Outcomes = None,
     intent: o.Intents = None,
     urgency: o.OnlyUrgency = None,
@@ -56,6 +60,9 @@ def export(
         bool,
         typer.Option("--semicolons", help="Separate CSV with ; as Excel expects in Portuguese and Spanish."),
     ] = False,
+    summary: Annotated[
+        bool, typer.Option("--summary", help="Start a workbook with totals by intent and by month.")
+    ] = False,
     db: o.Db = None,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
 ) -> None:
@@ -63,13 +70,22 @@ def export(
     from triage.cli.session import open_runtime
     from triage.cli.terminal import note
     from triage.core.text import counted
-    from triage.pipeline.export import WRITERS, write_csv
+    from triage.pipeline.export import WRITERS, write_csv, write_xlsx
     from triage.store.messages import MessageFilter
 
-    chosen = Format.JSONL if as_json else file_format or (output.suffix[1:].lower() if output else "")
+    ending = output.suffix[1:].lower() if output else ""
+    if ending in ("xls", "xlsm", "ods", "numbers", "pdf"):
+        raise ConfigError(f"A .{ending} file cannot be written.", next_step="End its name in .xlsx or .csv.")
+    chosen = Format.JSONL if as_json else file_format or ending or (Format.CSV if semicolons else "")
     if chosen == Format.XLSX and not output and sys.stdout.isatty():
         raise ConfigError("A workbook cannot be shown in a terminal.", next_step="Add --output report.xlsx.")
-    write = partial(write_csv, separator=";") if semicolons and chosen == Format.CSV else WRITERS.get(chosen)
+    if summary and chosen != Format.XLSX:
+        raise ConfigError("Only a workbook has a summary.", next_step="Add --output report.xlsx.")
+    writers = WRITERS | {
+        "csv": partial(write_csv, separator=";" if semicolons else ","),
+        "xlsx": partial(write_xlsx, summary=summary),
+    }
+    write = writers.get(chosen, writers[Format.JSONL])
     wanted = MessageFilter(
         outcomes=outcome or (),
         intents=intent or (),
@@ -83,12 +99,16 @@ def export(
             raise ConfigError(f"{output} is the database itself.", next_step="Choose another --output.")
         try:
             with output.open("wb") if output else nullcontext(sys.stdout.buffer) as stream:
-                count = (write or WRITERS[Format.JSONL])(runtime, wanted, stream)
+                count = write(runtime, wanted, stream)
         except BrokenPipeError:
             raise
         except OSError as error:
             problem = f"{output or 'The export'} cannot be written ({error.strerror})."
-            raise ConfigError(problem, next_step="Choose another --output.") from None
+            remedy = "Close it if it is open in Excel, or choose another --output."
+            is_locked = isinstance(error, PermissionError)
+            raise ConfigError(
+                problem, next_step=remedy if is_locked else "Choose another --output."
+            ) from None
     if output:
         note(f"Wrote {counted(count, 'message')} to {output}.")
 

@@ -31,6 +31,9 @@ def review(
 ) -> None:
     """Decide the review queue, one key for each message."""
     if context.invoked_subcommand:
+        # Or `review --db other.db approve 1` would decide message 1 of the default database.
+        given = {name: value for name, value in context.params.items() if value}
+        context.default_map = {context.invoked_subcommand: given}
         return
     from triage.cli.review_loop import ReviewLoop
     from triage.cli.session import open_runtime, remind_of_queued_work
@@ -48,7 +51,7 @@ def list_queue(
     spot_checks: SpotChecks = False,
     intent: o.Intents = None,
     urgency: o.OnlyUrgency = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="At most this many.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most this many.")] = None,
     db: o.Db = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -94,7 +97,9 @@ def correct(
     intents: Annotated[
         list[str] | None, typer.Argument(metavar="INTENT...", help="One or more intents.")
     ] = None,
-    intent: Annotated[list[str] | None, typer.Option("--intent", help="The same, as an option.")] = None,
+    intent: Annotated[
+        list[str] | None, typer.Option("--intent", metavar="NAME", help="The same, as an option.")
+    ] = None,
     policy: o.PolicyFile = None,
     db: o.Db = None,
     as_json: o.AsJson = False,
@@ -116,7 +121,7 @@ def correct(
 def dismiss(
     ids: o.MessageIds, by: o.By, policy: o.PolicyFile = None, db: o.Db = None, as_json: o.AsJson = False
 ) -> None:
-    """Set messages aside. Nothing is deleted."""
+    """Set messages aside; nothing is deleted."""
     from triage.pipeline import review
 
     _decide(

@@ -3,11 +3,12 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import typer
 
 from triage.cli.message_card import print_message
-from triage.cli.terminal import complain, out, print_table, say, when
+from triage.cli.terminal import advise, complain, out, print_flowing, print_table, say, say_wrapped, when
 from triage.core.errors import ConfigError, Conflict
 from triage.core.text import counted, one_line
 from triage.pipeline import review
@@ -28,6 +29,7 @@ class ReviewLoop:
         self._intents = dict(zip(_INTENT_KEYS, runtime.policy.enabled_intents, strict=False))
         self._skipped: set[int] = set()
         self._decided: list[MessageRow] = []
+        self._last_result = ""
 
     def run(self) -> None:
         message, left = self._next()
@@ -36,11 +38,12 @@ class ReviewLoop:
             if not self._handle_keys(message):
                 break
             message, left = self._next()
+        self._tell_last_result()
         say(f"Decided {counted(len(self._decided), 'message')}; {left:,} left.")
         with self._runtime.db.read() as tx:
             old = messages.count(tx, replace(self._wanted, old=True)) if self._wanted.old is False else 0
         if old:
-            say(f"{counted(old, 'old message')} in review. Run `triage review --old`.")
+            advise(f"{counted(old, 'old message')} in review. Run `triage review --old`.")
 
     def _next(self) -> tuple[MessageRow | None, int]:
         with self._runtime.db.read() as tx:
@@ -53,12 +56,24 @@ class ReviewLoop:
         blind = self._wanted.open_spot_checks
         out.rule(f"{left:,} left", align="left") if out.is_terminal else say(f"--- {left:,} left")
         print_message(story(self._runtime, message.id), hide_answer=blind, text_limit=_TEXT_SHOWN)
+        self._tell_last_result()
         suggested = review.suggested_intents(self._runtime, message)
         if suggested and not blind:
-            say(f"[a] approve: {review.effect_of(self._runtime, message, suggested)}", style="green")
-        out.print("  ".join(f"[{key}]\u00a0{name}" for key, name in self._intents.items()))
+            effect = review.effect_of(self._runtime, message, suggested)
+            say(f"[a] approve as {' and '.join(suggested)}: {effect}", style="green")
+        keyless = [
+            name for name in self._runtime.policy.enabled_intents if name not in self._intents.values()
+        ]
+        keyed = [f"[{key}] {name}" for key, name in self._intents.items()]
+        print_flowing([*keyed, *(f"[c] {name}" for name in keyless)])
         deciding = "[c] type an intent" if blind else "[c] type intents  [d] dismiss  [u] undo"
         say(f"{deciding}  [f] full text  [s] skip  [q] quit", style="dim")
+
+    def _tell_last_result(self) -> None:
+        """Next to the keys: above the next message, it would scroll out of sight."""
+        if self._last_result:
+            say(self._last_result, style="bold")
+        self._last_result = ""
 
     def _handle_keys(self, message: MessageRow) -> bool:
         """Read keys until one moves on. False means quit."""
@@ -69,7 +84,7 @@ class ReviewLoop:
             except ConfigError as error:
                 complain(error)
             except Conflict as error:
-                complain(error)
+                self._last_result = f"Not done: {one_line(error.problem)}"
                 return True
         return False
 
@@ -85,11 +100,12 @@ class ReviewLoop:
         elif key == "u" and self._decided and not blind:
             last = self._decided.pop()
             review.reopen(self._runtime, last.id, by=self._by, version=last.version)
+            self._last_result = f"Message {last.id} is back in review."
         elif key == "s":
             self._skipped.add(message.id)
         else:
             if key == "f":
-                say(message.full_text)
+                say_wrapped(message.full_text)
             return False
         return True
 
@@ -103,7 +119,7 @@ class ReviewLoop:
 
     def _report(self, decided: MessageRow) -> None:
         self._decided.append(decided)
-        say(describe_decision(story(self._runtime, decided.id)), style="green")
+        self._last_result = describe_decision(story(self._runtime, decided.id))
 
 
 def describe_decision(message: View) -> str:
@@ -124,10 +140,11 @@ def print_queue(queue: Sequence[MessageRow], *, hide_answer: bool) -> None:
 
     headers = ["ID", "Received", "Contact", "About", *([] if hide_answer else ["Urgency", "Intent", "Why"])]
     current, old = [m for m in queue if not m.is_old], [m for m in queue if m.is_old]
-    print_table(headers, map(row, current), empty="No recent message waits for review.")
+    print_rows = partial(print_table, headers, cut=["Contact", "About"], optional=["Urgency", "Why"])
+    print_rows(map(row, current), empty="No recent message waits for review.")
     if old:
         say("\nOld messages", style="bold")
-        print_table(headers, map(row, old))
+        print_rows(map(row, old))
 
 
 def _read_key() -> str:

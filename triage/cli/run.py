@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from triage.pipeline.reprocess import Treatment
     from triage.pipeline.runtime import Runtime
 
+MOVES_SHOWN = 10
+
 Paths = Annotated[
     list[Path],
     typer.Argument(metavar="PATH...", readable=False, help="Files or folders; - is standard input."),
 ]
 GivenIntent = Annotated[
-    str | None, typer.Option("--intent", help="File every row under this intent, without classifying.")
+    str | None,
+    typer.Option("--intent", metavar="NAME", help="File every row under this intent, without classifying."),
 ]
 
 
@@ -133,6 +136,7 @@ def reprocess(
     from triage.cli.session import open_runtime
     from triage.pipeline import reprocess as reprocessing
     from triage.pipeline.imports import summarise
+    from triage.pipeline.moves import filings, moves_since
     from triage.pipeline.story import resolve_id
     from triage.store.messages import MessageFilter
 
@@ -153,13 +157,19 @@ def reprocess(
             lines = [f"Messages that match: {counts.total():,}.", *running.describe_counts(counts)]
             running.report_forecast(runtime, forecast, lines, _treated(counts), as_json=as_json)
             return
+        before = filings(runtime, wanted)
         import_id, counts = reprocessing.reprocess(runtime, wanted)
         completed = running.work_until_idle(runtime)
         summary = summarise(runtime, import_id)
         kept = counts[reprocessing.Treatment.DECISION_KEPT]
         lines = [f"Messages reprocessed: {counts.total():,}. Decisions by people, all kept: {kept:,}."]
-        lines += [*running.describe_counts(summary.outcomes), *running.describe_actions(summary)]
-        fields = _treated(counts) | {"outcomes": summary.outcomes, "actions": summary.actions}
+        moves = moves_since(runtime, wanted, before)
+        lines += [*running.describe_counts(summary.outcomes), f"Filed differently: {moves.total():,}."]
+        lines += [f"  {count:>6,}  {old} → {new}" for (old, new), count in moves.most_common(MOVES_SHOWN)]
+        if actions := running.describe_actions(summary):
+            lines += ["Their actions, with those from before:", *(f"  {line}" for line in actions)]
+        totals = {"changed": moves.total(), "outcomes": summary.outcomes, "actions": summary.actions}
+        fields = _treated(counts) | totals
         running.finish(runtime, lines, fields, as_json=as_json, completed=completed)
 
 

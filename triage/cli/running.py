@@ -5,13 +5,14 @@ import signal
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 import typer
 
-from triage.cli.terminal import note, print_json, progress_bar, say
+from triage.cli.next_steps import with_flags
+from triage.cli.terminal import advise, note, print_json, progress_bar, say
 from triage.core.actions import BUILTIN
 from triage.core.jobs import UNFINISHED
 from triage.core.text import counted, one_line
@@ -33,6 +34,13 @@ Key = TypeVar("Key", bound=str)
 
 INTERRUPTED = 130
 STOP_LIMIT_SECONDS = 40
+_ACTIONS = {
+    "create_task": "Tasks",
+    "add_note": "Notes on tasks",
+    "draft_reply": "Drafts",
+    "send_reply": "Replies",
+    "save_draft": "Drafts in the mailbox",
+}
 _SKIPPED = {"not_mail": ("file", "with no mail or rows"), "before_since": ("message", "from before --since")}
 
 
@@ -130,9 +138,12 @@ def describe_counts(counts: Mapping[Key, int]) -> list[str]:
 
 
 def describe_actions(summary: ImportSummary) -> list[str]:
+    def in_words(statuses: Mapping[Key, int]) -> str:
+        words = {"done": "made"}
+        return ", ".join(f"{n:,} {words.get(name) or name.replace('_', ' ')}" for name, n in statuses.items())
+
     lines = [
-        f"{name}: {', '.join(f'{count:,} {status}' for status, count in statuses.items())}."
-        for name, statuses in summary.actions.items()
+        f"{_ACTIONS.get(name, name)}: {in_words(statuses)}." for name, statuses in summary.actions.items()
     ]
     return [*lines, f"Model cost: ${summary.cost_usd:.4f}."] if summary.cost_usd else lines
 
@@ -171,7 +182,7 @@ def finish(
     completed: bool = True,
 ) -> None:
     """Print the summary and what is left to do, then exit with 1 if any of it needs an operator."""
-    ends = loose_ends(runtime)
+    ends = [replace(end, next_step=with_flags(end.next_step)) for end in loose_ends(runtime)]
     unreadable, skipped = (files.unreadable, files.skipped) if files else ([], {})
     if as_json:
         left = {
@@ -194,7 +205,7 @@ def finish(
         elif not as_json:
             say(f"{end.what} {end.next_step}")
     if not ends and not as_json:
-        say("Nothing waits. See the results with `triage tasks list` or `triage export`.")
+        advise("Nothing waits. See the results with `triage tasks list` or `triage export`.")
     if not completed:
         note("Stopped. Nothing is lost: run the same command to go on.")
         raise typer.Exit(INTERRUPTED)

@@ -5,14 +5,9 @@ from typing import Annotated
 import typer
 
 from triage.cli import options as o
-from triage.cli import users
 from triage.core.errors import ConfigError
 
-app = typer.Typer()
-app.add_typer(users.app, name="users")
 
-
-@app.command()
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 3000,
     host: Annotated[

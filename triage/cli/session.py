@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import typer
 
+from triage.cli.next_steps import with_flags
 from triage.cli.terminal import complain, note
 from triage.core.errors import ConfigError, Conflict, NotFound
 from triage.core.jobs import JobStatus
@@ -33,6 +34,8 @@ def open_runtime(*, create: bool = False, **flags: Any) -> Iterator[Runtime]:
     """A command that stores new things may `create` the database; to the others a missing one is empty."""
     settings = load_settings(**flags)
     if not create and not engines.exists(settings.db):
+        if flags.get("db"):
+            note(f"There is no database at {settings.db} yet. Check --db.", style="yellow")
         settings = settings.model_copy(update={"db": engines.IN_MEMORY})
     with logging_to(settings), closing(Runtime(settings)) as runtime:
         yield runtime
@@ -75,4 +78,7 @@ def for_each(
 def remind_of_queued_work(runtime: Runtime) -> None:
     with runtime.db.read() as tx:
         if jobs.count_by_status(tx, [JobStatus.PENDING])[JobStatus.PENDING]:
-            note("Work is queued. Unless a worker is running, run `triage work --once`.", style="dim")
+            note(
+                with_flags("Work is queued. Unless a worker is running, run `triage work --once`."),
+                style="dim",
+            )

@@ -51,4 +51,5 @@ def init(
             if name in missing
             else f"Kept {folder / name}, which was already there."
         )
-    say("Describe your company in policy.toml, then run `triage run EXPORT` in that folder.")
+    where = "" if folder == Path() else f" in {folder}"
+    say(f"Describe your company in policy.toml, then run `triage run EXPORT`{where}.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from triage.cli.terminal import print_fields, print_table, say, when
+from triage.cli.terminal import advise, print_fields, print_table, say, when
 from triage.core.text import counted, one_line
 from triage.pipeline.health.wording import duration, percent
 from triage.pipeline.views import View
@@ -30,7 +30,7 @@ def print_status(report: View) -> None:
             f"{_words(alert['level']).capitalize()}{since}: {alert['cause']}",
             style=_STYLES.get(alert["level"]),
         )
-        say(f"  Next: {alert['next_step']}")
+        advise(f"  Next: {alert['next_step']}")
     say()
     certification = report["certification"]
     print_fields(
@@ -54,7 +54,7 @@ def print_checks(checks: Iterable["Check"]) -> list["Check"]:
         made.append(check)
         say(f"{check.result:<8} {check.name:<16} {one_line(check.detail)}", style=_STYLES[check.result])
         if check.next_step:
-            say(f"{'':<25} {one_line(check.next_step)}", style="dim" if check.result == "off" else None)
+            advise(f"{'':<25} {one_line(check.next_step)}", style="dim" if check.result == "off" else None)
     failed = sum(check.result == "failed" for check in made)
     say()
     say(f"{counted(failed, 'check')} failed." if failed else "No check failed.", style="bold")

@@ -16,9 +16,12 @@ app = typer.Typer(help="See tasks and mark them done.", no_args_is_help=True)
 @app.command("list")
 def list_tasks(
     status: Annotated[
-        list[TaskStatus] | None, typer.Option(case_sensitive=False, help="Only these; by default open.")
+        list[TaskStatus] | None,
+        typer.Option(
+            case_sensitive=False, metavar="NAME", help=f"{o.only_these(TaskStatus)} By default open."
+        ),
     ] = None,
-    owner: Annotated[str | None, typer.Option(help="Only this owner's.")] = None,
+    owner: Annotated[str | None, typer.Option(metavar="NAME", help="Only this owner's.")] = None,
     db: o.Db = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -35,7 +38,11 @@ def list_tasks(
         return
     rows = ([t.id, when(t.due_at), t.priority, t.owner, t.title, t.message_id, t.destination] for t in found)
     print_table(
-        ["ID", "Due", "Priority", "Owner", "Title", "Message", "In"], rows, empty="There are no such tasks."
+        ["ID", "Due", "Priority", "Owner", "Title", "Message", "In"],
+        rows,
+        empty="There are no such tasks.",
+        cut=["Title"],
+        optional=["In"],
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 import typer
@@ -10,12 +10,16 @@ from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
+from rich.text import Text
 
+from triage.cli.next_steps import with_flags
 from triage.core.errors import ConfigError, TriageError
 from triage.core.text import clean, one_line
 
 # A pipe has no width to fit, and a cut or wrapped cell defeats grep.
 _PIPE_WIDTH = 400
+_ROOMY_WIDTH = 110
+_SHORT_CELL = 20
 
 out = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -25,13 +29,23 @@ def say(text: str = "", *, style: str | None = None) -> None:
     out.print(clean(text), style=style, soft_wrap=True)
 
 
+def say_wrapped(text: str) -> None:
+    """Prose, broken between words on a terminal. Commands and links go through `say`, to stay copyable."""
+    out.print(clean(text), soft_wrap=out.width == _PIPE_WIDTH)
+
+
 def note(text: str, *, style: str | None = None) -> None:
     """For the person watching, on standard error, so that results stay clean."""
     err.print(clean(text), style=style, soft_wrap=True)
 
 
+def advise(text: str, *, style: str | None = None) -> None:
+    """Say a sentence of ours that names the command to run next."""
+    say(with_flags(text), style=style)
+
+
 def complain(error: TriageError) -> None:
-    note(f"Error: {one_line(str(error))}", style="red")
+    note(f"Error: {with_flags(one_line(str(error)))}", style="red")
 
 
 def print_json(value: object) -> None:
@@ -46,12 +60,43 @@ def print_json_array(items: Iterable[object]) -> None:
     print("\n]")
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "") -> None:
-    columns = (Column(header, overflow="fold") for header in headers)
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        table.add_row(*("" if cell is None else one_line(str(cell)) for cell in row))
-    _print_unpadded(table if table.row_count else empty)
+def print_table(
+    headers: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    empty: str = "",
+    cut: Collection[str] = (),
+    optional: Collection[str] = (),
+) -> None:
+    """Short of room, `cut` columns end in … and others wrap. A narrow terminal leaves out the `optional`."""
+    lines = [["" if cell is None else one_line(str(cell)) for cell in row] for row in rows]
+    if not lines:
+        _print_unpadded(with_flags(empty))
+        return
+    is_narrow = out.width < _ROOMY_WIDTH
+    columns = [
+        (header, cells)
+        for header, cells in zip(headers, zip(*lines, strict=True), strict=True)
+        if not is_narrow or (header not in optional and any(cells))
+    ]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=is_narrow)
+    for header, cells in columns:
+        is_short = header not in cut and max(map(len, cells)) <= _SHORT_CELL
+        table.add_column(header, no_wrap=is_short, overflow="ellipsis" if header in cut else "fold")
+    for index in range(len(lines)):
+        table.add_row(*(Text(cells[index], no_wrap=header in cut) for header, cells in columns))
+    _print_unpadded(table)
+
+
+def print_flowing(items: Iterable[str]) -> None:
+    """As many on each line as fit, and none split."""
+    lines: list[str] = []
+    for item in items:
+        if lines and len(lines[-1]) + 2 + len(item) <= out.width:
+            lines[-1] += f"  {item}"
+        else:
+            lines.append(item)
+    say("\n".join(lines))
 
 
 def print_fields(fields: Iterable[tuple[str, object]]) -> None:

@@ -38,7 +38,7 @@ def train(
     The new version is used only if it does no worse on held-back labels. Spot checks are never learned.
     """
     from triage.cli.session import open_runtime
-    from triage.cli.terminal import print_json, say
+    from triage.cli.terminal import advise, print_json
     from triage.pipeline.quality import versions
 
     if sum((bool(files or fresh or force), list_, rollback, use is not None)) > 1:
@@ -64,7 +64,7 @@ def train(
         if as_json:
             print_json(result)
         else:
-            say("\n".join(lines))
+            advise("\n".join(lines))
         _warn_of_lapse(runtime)
     raise typer.Exit(1 if result.get("result") == "refused" else 0)
 

@@ -34,9 +34,16 @@ def approve_action(runtime: Runtime, action_id: int, *, by: str) -> ActionRow:
     raise _blocked(action)
 
 
-def reject_action(runtime: Runtime, action_id: int, *, by: str) -> ActionRow:
-    """Cancel an action that has not started, approved or not. Reprocessing does not bring it back."""
+def reject_action(
+    runtime: Runtime, action_id: int, *, by: str, seen: ActionStatus | None = None
+) -> ActionRow:
+    """Cancel an action that has not started, approved or not. Reprocessing does not bring it back.
+
+    With `seen`, only if it still has the status that the person saw.
+    """
     with runtime.db.write() as tx:
+        if seen:
+            _lock(tx, action_id, seen)
         if not cancel_if_unstarted(
             tx, action_id, by=person(by), rule=REJECTED, reason="A person rejected it."
         ):

@@ -5,9 +5,11 @@ import io
 import json
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import chain
 from typing import BinaryIO
 
 from triage.pipeline.runtime import Runtime
+from triage.pipeline.summary_sheet import write_summary
 from triage.pipeline.views import MESSAGE_FIELDS, View, message_views
 from triage.store import messages
 from triage.store.messages import MessageFilter
@@ -18,9 +20,13 @@ MAX_CELL_LENGTH = 32_000
 """Excel's cells hold 32,767 characters; a longer CSV field spills into the next row."""
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_READ_FIRST = """
+    id received_at contact_name company contact_email phone subject intent outcome urgency summary owner
+    actions url answered_at
+""".split()
 _COLUMNS = [
-    *(name for name in MESSAGE_FIELDS if name not in ("extra", "version")),
-    *("answered_at", "actions", "owner", "url"),
+    *_READ_FIRST,
+    *(name for name in MESSAGE_FIELDS if name not in (*_READ_FIRST, "extra", "version")),
 ]
 _DATE_COLUMNS = ("received_at", "decided_at", "answered_at", "erased_at")
 _WIDE_COLUMNS = ("origin", "sender_email", "contact_email", "subject", "text", "reason", "summary", "actions")
@@ -55,16 +61,19 @@ def write_jsonl(runtime: Runtime, wanted: MessageFilter, output: BinaryIO) -> in
 def write_csv(runtime: Runtime, wanted: MessageFilter, output: BinaryIO, *, separator: str = ",") -> int:
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     output.write("\ufeff".encode())
+    # Where Excel separates with semicolons, it would read 0.85 as text or as 85.
+    decimal_mark = "," if separator == ";" else "."
     count = -1
     for row in _table(runtime, wanted):
         line = io.StringIO()
-        csv.writer(line, delimiter=separator).writerow(map(_as_text, row))
+        csv.writer(line, delimiter=separator).writerow(_as_text(cell, decimal_mark) for cell in row)
         output.write(line.getvalue().encode())
         count += 1
     return count
 
 
-def write_xlsx(runtime: Runtime, wanted: MessageFilter, output: BinaryIO) -> int:
+def write_xlsx(runtime: Runtime, wanted: MessageFilter, output: BinaryIO, *, summary: bool = False) -> int:
+    """Only a workbook with no `summary` can be read back in, since each sheet is then taken for messages."""
     from xlsxwriter import Workbook
 
     only_text = {"strings_to_formulas": False, "strings_to_urls": False}
@@ -73,6 +82,8 @@ def write_xlsx(runtime: Runtime, wanted: MessageFilter, output: BinaryIO) -> int
     header = next(rows)
     count = 0
     with Workbook(output, {"constant_memory": True, **only_text, **dates}) as workbook:
+        if summary:
+            write_summary(workbook, chain.from_iterable(message_pages(runtime, wanted)))
         sheet = workbook.add_worksheet("Messages")
         # `write` would still take "{=…}" for an array formula.
         sheet.add_write_handler(str, lambda target, *cell: target.write_string(*cell))
@@ -114,7 +125,9 @@ def _cell(value: object) -> object:
     return text[:MAX_CELL_LENGTH] or None if isinstance(text, str) else text
 
 
-def _as_text(value: object) -> object:
+def _as_text(value: object, decimal_mark: str) -> object:
+    if isinstance(value, float):
+        return str(value).replace(".", decimal_mark)
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M:%S}"
     if isinstance(value, str) and (

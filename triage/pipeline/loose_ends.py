@@ -32,7 +32,8 @@ def _stuck_work(tx: Transaction) -> Iterator[LooseEnd]:
     for service in services.states(tx).values():
         if service.paused_at:
             what = f"Calls to the {service.name} service are paused: {service.problem}"
-            yield LooseEnd(what=what, next_step=service.next_step or "", needs_operator=True)
+            next_step = f"{service.next_step or ''} Then run `triage work --once`; nothing is lost.".strip()
+            yield LooseEnd(what=what, next_step=next_step, needs_operator=True)
     for job, count in jobs.stuck_by_cause(tx):
         yield _describe(job, counted(count, f"{job.type} job"))
 

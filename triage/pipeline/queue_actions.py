@@ -1,6 +1,7 @@
 """Actions that wait for a person, as the person saw them on a page that may since have gone stale."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from triage.core.actions import ActionStatus
@@ -14,7 +15,8 @@ from triage.store.actions import ActionFilter
 from triage.store.tables.actions import ActionRow
 from triage.store.tables.messages import MessageRow
 
-HELD = ActionFilter(statuses=[ActionStatus.AWAITING_APPROVAL], rules=HISTORY_HOLDS)
+_WAITING = ActionStatus.AWAITING_APPROVAL
+HELD = ActionFilter(statuses=[_WAITING], rules=HISTORY_HOLDS)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -72,10 +74,26 @@ def expect_status(runtime: Runtime, action_id: int, expected: ActionStatus) -> A
 
 def with_words(runtime: Runtime, action_id: int, text: str | None, *, by: str, confirmed: bool) -> ActionRow:
     """The waiting action or, if the person changed its text, the one that replaces it."""
-    action = expect_status(runtime, action_id, ActionStatus.AWAITING_APPROVAL)
+    action = expect_status(runtime, action_id, _WAITING)
     if not is_edit(action, text):
         return action
-    return replies.rewrite(runtime, action.id, text or "", by=by, confirmed=confirmed)
+    with _naming_who_was_first(runtime, action_id):
+        return replies.rewrite(runtime, action.id, text or "", by=by, confirmed=confirmed, seen=_WAITING)
+
+
+def reject_waiting(runtime: Runtime, action_id: int, *, by: str) -> ActionRow:
+    """Never cancels what someone else has just approved."""
+    with _naming_who_was_first(runtime, action_id):
+        return approvals.reject_action(runtime, action_id, by=by, seen=_WAITING)
+
+
+@contextmanager
+def _naming_who_was_first(runtime: Runtime, action_id: int) -> Iterator[None]:
+    try:
+        yield
+    except Conflict:
+        expect_status(runtime, action_id, _WAITING)
+        raise
 
 
 def is_edit(action: ActionRow, text: str | None) -> bool:

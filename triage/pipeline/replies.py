@@ -48,8 +48,19 @@ def offer_draft(tx: Transaction, runtime: Runtime, draft: ActionRow) -> None:
         create_action(tx, runtime, message, _reply(name, message, draft, draft.text, draft.requested_by))
 
 
-def rewrite(runtime: Runtime, action_id: int, text: str, *, by: str, confirmed: bool = False) -> ActionRow:
-    """A person's rewrite of a draft or reply is a new action, and needs its own approval."""
+def rewrite(
+    runtime: Runtime,
+    action_id: int,
+    text: str,
+    *,
+    by: str,
+    confirmed: bool = False,
+    seen: ActionStatus | None = None,
+) -> ActionRow:
+    """A person's rewrite of a draft or reply is a new action, and needs its own approval.
+
+    With `seen`, only if the old one still has the status that the person saw.
+    """
     words = clean(text).strip()
     if not words or len(words) > MAX_REPLY_LENGTH:
         raise ConfigError(f"A reply needs between 1 and {MAX_REPLY_LENGTH:,} characters.")
@@ -62,6 +73,8 @@ def rewrite(runtime: Runtime, action_id: int, text: str, *, by: str, confirmed: 
             raise Conflict(
                 f"Action {old.id} is not a reply.", next_step="Find one with `triage actions list`."
             )
+        if seen and old.status is not seen:
+            raise Conflict(f"Action {old.id} is {old.status}, so it can no longer be rewritten.")
         if old.status is ActionStatus.BLOCKED:
             set_status(tx, old, ActionStatus.CANCELLED, by=person(by), **_REWRITTEN)
         elif not cancel_if_unstarted(tx, old.id, by=person(by), **_REWRITTEN):

@@ -50,7 +50,8 @@ def resolve_id(runtime: Runtime, reference: str) -> int:
         found = [message.id for message in messages.with_external_id(tx, one_line(reference).strip("<>"))]
     if not found:
         raise NotFound(
-            f'No message has the id "{one_line(reference, 80)}".', next_step="Find it with `triage export`."
+            f'No message has the id "{one_line(reference, 80)}".',
+            next_step="Find it with `triage search WORD`.",
         )
     if len(found) > 1:
         raise Conflict(

@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 
 from triage.core.roles import Role
-from triage.core.text import one_line
+from triage.core.text import clean, one_line
 from triage.pipeline.accounts import sessions
 from triage.pipeline.runtime import Runtime
 from triage.store.tables.accounts import AccountRow
@@ -64,8 +64,13 @@ class Visit:
     def field(self, name: str) -> str:
         return next(iter(self.fields(name)), "")
 
+    def password(self, name: str) -> str:
+        """Exactly as typed; it is only ever hashed."""
+        return next((value for value in self.form.getlist(name) if isinstance(value, str)), "")
+
     def fields(self, name: str) -> list[str]:
-        return [value for value in self.form.getlist(name) if isinstance(value, str)]
+        """Without control characters, of which PostgreSQL refuses NUL."""
+        return [clean(value) for value in self.form.getlist(name) if isinstance(value, str)]
 
 
 @dataclass(kw_only=True)

@@ -64,8 +64,7 @@ def edit(visit: Reviewer, action_id: int) -> Response:
 
 @router.post("/actions/{action_id}/reject")
 def reject(visit: Reviewer, action_id: int) -> Response:
-    queue_actions.expect_status(visit.runtime, action_id, ActionStatus.AWAITING_APPROVAL)
-    approvals.reject_action(visit.runtime, action_id, by=visit.name)
+    queue_actions.reject_waiting(visit.runtime, action_id, by=visit.name)
     return redirect(visit, visit.back, Toast("Rejected. It will not run."))
 
 
@@ -96,7 +95,7 @@ def decide_held(visit: Reviewer) -> Response:
         raise Conflict("The held actions have changed, so nothing was done.", next_step="Look again.")
     for action in held if approving else ():
         _check_right(visit, action)
-    act = approvals.approve_action if approving else approvals.reject_action
+    act = approvals.approve_action if approving else queue_actions.reject_waiting
     done = 0
     # Rejecting a task also cancels its notes, so those go first.
     for action in held if approving else reversed(held):

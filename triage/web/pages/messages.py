@@ -60,7 +60,10 @@ def download(visit: Reviewer) -> Response:
     # Written whole first, so that a failure is an error page and not half a file.
     file = tempfile.TemporaryFile()  # noqa: SIM115
     try:
-        export.WRITERS[kind](visit.runtime, wanted, file)
+        if kind == "xlsx":
+            export.write_xlsx(visit.runtime, wanted, file, summary=bool(visit.query("summary")))
+        else:
+            export.write_csv(visit.runtime, wanted, file)
     except BaseException:
         file.close()
         raise

@@ -27,7 +27,7 @@ def sign_in_form(visit: Guest) -> Response:
 
 @router.post("/sign-in")
 def sign_in(visit: Guest) -> Response:
-    name, password = visit.field("name"), visit.field("password")
+    name, password = visit.field("name"), visit.password("password")
     try:
         account = sessions.check_password(visit.runtime, name, password, client=visit.client)
     except (sessions.WrongPassword, sessions.Throttled) as error:
@@ -77,7 +77,7 @@ def own_account(visit: Viewer) -> Response:
 @router.post("/account/password")
 def change_password(visit: Viewer) -> Response:
     try:
-        sessions.check_password(visit.runtime, visit.name, visit.field("current"), client=visit.client)
+        sessions.check_password(visit.runtime, visit.name, visit.password("current"), client=visit.client)
     except sessions.WrongPassword:
         return redirect(visit, "/account", Toast("The current password is wrong.", is_problem=True))
     except sessions.Throttled as error:
@@ -87,9 +87,9 @@ def change_password(visit: Viewer) -> Response:
 
 
 def _new_password(visit: Visit) -> str:
-    if visit.field("password") != visit.field("again"):
+    if visit.password("password") != visit.password("again"):
         raise ConfigError("The two passwords differ.")
-    return visit.field("password")
+    return visit.password("password")
 
 
 def _check_setup_token(visit: Visit, given: str) -> None:

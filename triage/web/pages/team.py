@@ -22,7 +22,7 @@ def add_member(visit: Admin) -> Response:
     account = users.add_account(
         visit.runtime,
         visit.field("name"),
-        visit.field("password"),
+        visit.password("password"),
         role=_role(visit),
         can_approve=bool(visit.field("can_approve")),
         by=visit.name,
@@ -49,7 +49,9 @@ def change_member(visit: Admin) -> Response:
 
 @router.post("/team/password")
 def reset_password(visit: Admin) -> Response:
-    account = users.set_password(visit.runtime, visit.field("name"), visit.field("password"), by=visit.name)
+    account = users.set_password(
+        visit.runtime, visit.field("name"), visit.password("password"), by=visit.name
+    )
     return redirect(visit, "/team", Toast(f"{account.name} has a new password, and is signed out."))
 
 
