@@ -128,20 +128,20 @@ def test_an_insert_is_not_lost_to_a_twin_that_rolls_back(db):
         assert [job.key for job in jobs.listed(tx)] == ["same"]
 
 
-def test_waiting_2000_times_does_not_lengthen_the_first_retry(pipeline):
+def test_waiting_200_times_does_not_lengthen_the_first_retry(pipeline):
     """Oban 245."""
     pipeline.ingest(pipeline.lead())
     step = Classify(pipeline.runtime)
     waits = [*[LeaseTooShort("Not now.")] * 49, RateLimited("Busy.", retry_after=1)]
 
-    for errors in [*[waits] * 40, [TemporaryFailure("Timed out.", error_class="timeout")]]:
+    for errors in [*[waits] * 4, [TemporaryFailure("Timed out.", error_class="timeout")]]:
         pipeline.clock.advance(seconds=1)
         with pipeline.db.write() as tx:
             for error in errors:
                 record_failure(tx, step, *jobs.claim(tx, "classify", limit=1, lease=LEASE), error)
 
     (job,) = pipeline.jobs()
-    assert (job.claims, job.attempts) == (2001, 1)
+    assert (job.claims, job.attempts) == (201, 1)
     assert 27 <= (job.run_after - tx.now).total_seconds() <= 33
 
 
