@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint wheel-check constraints
+.PHONY: demo test lint wheel-check
 
 demo: .venv/installed
 	$(BIN)/triage demo
@@ -18,10 +18,6 @@ lint: .venv/installed-dev
 
 wheel-check: .venv/installed-dev
 	PYTHON="$(PYTHON)" bash .ci/check-wheel
-
-# Pins whatever is installed now.
-constraints: .venv/installed-dev
-	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

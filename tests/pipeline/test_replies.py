@@ -162,3 +162,11 @@ def test_a_reviewer_can_ask_for_a_draft_in_the_senders_language(pipeline):
     reply = pipeline.show(lead)["actions"][-1]
     assert (reply["name"], reply["status"]) == ("send_reply", "awaiting_approval")
     assert reply["text"].startswith("Olá")
+
+
+def test_a_reply_to_a_lead_with_no_subject_gets_one_in_their_language(pipeline, smtp):
+    pipeline.model.will_answer(language="pt")
+
+    send(pipeline, pipeline.process()["actions"][-1]["id"])
+
+    assert smtp.mails[0]["Subject"] == "Re: Sua mensagem"

@@ -6,10 +6,7 @@ import typer
 
 from triage.cli import options as o
 
-app = typer.Typer()
 
-
-@app.command()
 def poll(
     rescan: Annotated[
         bool, typer.Option("--rescan", help="Read each folder from its start. Nothing is doubled.")

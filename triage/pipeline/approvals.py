@@ -1,13 +1,12 @@
 """A person approves, rejects or settles an action."""
 
-from triage.core.actions import CREATE_TASK, ActionStatus
+from triage.core.actions import CREATE_TASK, REJECTED, ActionStatus
 from triage.core.delivery import Record
 from triage.core.errors import Conflict
 from triage.pipeline.actions import UNDO_WINDOW, apply_verdict, cancel_if_unstarted, finish, set_status, start
 from triage.pipeline.job_types import JOB_TYPE_OF_ACTION
 from triage.pipeline.people import person
 from triage.pipeline.permissions import record_verdict, verdict_on
-from triage.pipeline.planning import REJECTED
 from triage.pipeline.replies import content_hash
 from triage.pipeline.runtime import Runtime
 from triage.store import actions, events, jobs

@@ -23,6 +23,7 @@ _WARNINGS = {
     "change_bank_details": "gives bank details",
     "send_legal_message": "makes a legal statement",
 }
+_NO_SUBJECT = {"pt": "Sua mensagem", "es": "Su mensaje"}
 _REWRITTEN = {"rule": "rewritten", "reason": "A newer text replaced it."}
 
 
@@ -104,11 +105,12 @@ def content_hash(action: ActionRow) -> str:
 
 
 def reply_of(action: ActionRow, message: MessageRow) -> Reply:
+    subject = message.extra.get("Original subject", message.subject)
     return Reply(
         key=action.key,
         recipient=action.recipient,
         recipient_name=message.contact_name,
-        subject=message.extra.get("Original subject", message.subject),
+        subject=subject or _NO_SUBJECT.get((message.language or "")[:2], "Your message"),
         text=action.text,
         in_reply_to=message.mail_id,
         references=tuple(message.references),

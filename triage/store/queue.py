@@ -1,19 +1,22 @@
 """What waits for a person: messages in review, and after them spot checks of decided messages."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import sqlalchemy as sa
 
 from triage.core.classification import Urgency
 from triage.core.message import Outcome
 from triage.store.messages import MessageFilter
-from triage.store.tables.accounts import IS_IN_REVIEW
-from triage.store.tables.messages import SPOT_CHECK_IS_OPEN, messages
+from triage.store.tables.messages import IS_IN_REVIEW, SPOT_CHECK_IS_OPEN, messages
 from triage.store.transaction import Transaction
 
 Conditions = list[sa.ColumnElement[bool] | sa.TextClause]
+Order = Sequence[sa.ColumnElement[Any]]
 
+# Keys are hashes, so whoever stops early has still labelled a uniform sample.
+_AT_RANDOM = (messages.c.key,)
 _MOST_URGENT_FIRST = (messages.c.urgency_rank, messages.c.received_at, messages.c.id)
 _NOT_A_SPOT_CHECK = sa.text(f"NOT ({SPOT_CHECK_IS_OPEN.text})")
 
@@ -52,10 +55,10 @@ def size(tx: Transaction, wanted: QueueFilter) -> QueueSize:
 
 
 def ids(tx: Transaction, wanted: QueueFilter, *, limit: int, offset: int = 0) -> list[int]:
-    found = _ids(tx, _in_review(wanted), limit, offset)
+    found = _ids(tx, _in_review(wanted), _MOST_URGENT_FIRST, limit, offset)
     if len(found) < limit and not wanted.hides_spot_checks:
         passed = 0 if found or not offset else offset - tx.count(messages, *_in_review(wanted))
-        found += _ids(tx, _spot_checks(wanted), limit - len(found), max(passed, 0))
+        found += _ids(tx, _spot_checks(wanted), _AT_RANDOM, limit - len(found), max(passed, 0))
     return found
 
 
@@ -66,8 +69,8 @@ def facets(tx: Transaction, *, old: bool) -> tuple[list[str], list[str]]:
     return sorted({rule for rule, _ in pairs}), sorted({language for _, language in pairs if language})
 
 
-def _ids(tx: Transaction, conditions: Conditions, limit: int, offset: int) -> list[int]:
-    query = sa.select(messages.c.id).where(*conditions).order_by(*_MOST_URGENT_FIRST)
+def _ids(tx: Transaction, conditions: Conditions, order: Order, limit: int, offset: int) -> list[int]:
+    query = sa.select(messages.c.id).where(*conditions).order_by(*order)
     return list(tx.execute(query.limit(limit).offset(offset)).scalars())
 
 

@@ -6,14 +6,13 @@ from collections.abc import Callable, Sequence
 from triage.classify.llm.answers import labels_for
 from triage.classify.llm.endpoint import Endpoint, tokens_in
 from triage.classify.llm.options import LlmOptions
-from triage.classify.llm.prompts import fenced, fenced_message, load_prompt
+from triage.classify.llm.prompts import CLASSIFY_PROMPT, fenced, fenced_message, load_prompt
 from triage.core.classification import Classification, Classifier, Inquiry
 from triage.core.message import digest
 from triage.core.policy import Policy
 from triage.core.text import one_line
 from triage.core.usage import Usage
 
-PROMPT = "classify.v1"
 TYPICAL_ANSWER_TOKENS = 150
 MAX_EXAMPLE_LENGTH = 600
 
@@ -32,7 +31,7 @@ class LlmClassifier(Classifier):
         similar_examples: SimilarExamples | None = None,
         examples_version: str = "",
     ) -> None:
-        prompt = load_prompt(PROMPT, policy, instead=options.prompt_file)
+        prompt = load_prompt(CLASSIFY_PROMPT, policy, instead=options.prompt_file)
         self.model = options.model
         self.prompt = prompt.version
         self.location = options.location

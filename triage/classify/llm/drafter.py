@@ -3,19 +3,18 @@
 from triage.classify.llm.answers import ReplyDraft
 from triage.classify.llm.endpoint import Endpoint, tokens_in
 from triage.classify.llm.options import LlmOptions
-from triage.classify.llm.prompts import fenced, fenced_message, load_prompt
+from triage.classify.llm.prompts import DRAFT_PROMPT, fenced, fenced_message, load_prompt
 from triage.core.policy import Policy
 from triage.core.replies import Draft, Drafter, DraftRequest
 from triage.core.text import clean, one_line
 from triage.core.usage import Usage
 
-PROMPT = "draft.v1"
 TYPICAL_REPLY_TOKENS = 250
 
 
 class LlmDrafter(Drafter):
     def __init__(self, options: LlmOptions, policy: Policy) -> None:
-        prompt = load_prompt(PROMPT, policy)
+        prompt = load_prompt(DRAFT_PROMPT, policy)
         self.model = options.model
         self.prompt = prompt.version
         self._options = options

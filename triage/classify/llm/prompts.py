@@ -11,6 +11,9 @@ from triage.core.policy import Intent, Policy
 from triage.core.shipped import shipped
 from triage.core.text import clean, decode, one_line
 
+CLASSIFY_PROMPT = "classify.v1"
+DRAFT_PROMPT = "draft.v1"
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Prompt:

@@ -34,13 +34,17 @@ class LocalModel:
 
     @classmethod
     def train(cls, examples: Sequence[Example], *, encoder: Encoder | None = None) -> Self:
+        from threadpoolctl import threadpool_limits
+
         from triage.classify.local.training import train
 
         if len({example.intent for example in examples}) < 2:
             raise ConfigError(
                 "A model needs examples of at least two intents.", next_step="Label some of another intent."
             )
-        return cls(replace(train(examples, encoder), examples=digest(examples)), encoder)
+        # On a busy machine BLAS threads spin against each other, and a fit takes many times as long.
+        with threadpool_limits(1, user_api="blas"):
+            return cls(replace(train(examples, encoder), examples=digest(examples)), encoder)
 
     @classmethod
     def from_bytes(cls, data: bytes, *, encoder: Encoder | None = None) -> Self:

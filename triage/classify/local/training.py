@@ -132,7 +132,7 @@ def _fit_apart(
         return weights, bias
     more, more_bias = _fit_each(meanings, intents, importance, c=_MEANINGS_C, favour=_OWN_EXAMPLE_FAVOUR)
     # The more examples an intent has, the more its own words say.
-    share = np.interp(len(intents) / len(bias), (70, 330), (1.0, 0.18))
+    share = np.interp(len(intents) / len(bias), (70, 330), (1.0, 0.25))
     return np.vstack([weights, more * share]), bias + more_bias * share
 
 

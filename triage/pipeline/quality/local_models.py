@@ -59,12 +59,7 @@ def fit(
         for lesson in lessons
         if lesson.intent in policy.enabled_intents
     ]
-    # The limit reaches only the libraries that are already loaded.
-    import scipy.linalg  # noqa: F401
-
-    # On a busy machine BLAS threads spin against each other, and a fit takes many times as long.
-    with threadpool_limits(1, user_api="blas"):
-        return LocalModel.train([*given, *own], encoder=encoder)
+    return LocalModel.train([*given, *own], encoder=encoder)
 
 
 def stored_model(learned: Learned, policy: Policy, encoder: Encoder | None) -> LocalModel | None:

@@ -6,13 +6,12 @@ from functools import cache
 from pathlib import Path
 
 import triage.classify
-from triage.classify.llm.prompts import load_prompt
+from triage.classify.llm.prompts import CLASSIFY_PROMPT, load_prompt
 from triage.core.message import digest
 from triage.core.policy import Policy
 from triage.pipeline.settings import Settings
 
 LLM = "llm"
-LLM_PROMPT = "classify.v1"
 _PARTS = {
     "classifier": "the classifier",
     "intents": "the list of intents",
@@ -35,7 +34,7 @@ def describe(name: str, settings: Settings, policy: Policy, *, examples_hash: st
     parts = {"classifier": name, "intents": automation_hash(policy), "examples": examples_hash}
     if name != LLM:
         return parts | {"model": _local_models_hash()}
-    prompt = load_prompt(LLM_PROMPT, policy, instead=settings.llm_prompt_file)
+    prompt = load_prompt(CLASSIFY_PROMPT, policy, instead=settings.llm_prompt_file)
     server = (settings.openai_base_url or "").rpartition("@")[2].partition("?")[0].strip().rstrip("/")
     sampling = f"{settings.llm_mode} {settings.llm_reasoning_effort} {settings.llm_temperature}"
     actions = dict.fromkeys([*policy.actions, *policy.forbidden])

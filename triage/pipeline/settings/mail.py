@@ -20,7 +20,7 @@ def _split_at_commas(value: object) -> object:
 
 class MailSettings(BaseModel):
     smtp_host: str | None = None
-    smtp_port: Port = 587
+    smtp_port: Port | None = None
     smtp_security: Security = "starttls"
     smtp_user: str | None = None
     smtp_password: SecretStr | None = None

@@ -7,7 +7,6 @@ from sqlmodel import Field
 
 from triage.core.roles import Role
 from triage.store.tables.base import Row, choice, reference, serial, table_of
-from triage.store.tables.messages import IS_IN_REVIEW as IS_IN_REVIEW
 
 
 class AccountRow(Row, table=True):

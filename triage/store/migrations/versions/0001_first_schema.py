@@ -262,7 +262,6 @@ def upgrade() -> None:
     )
     op.create_index("ix_messages_conversation", "messages", ["conversation"], unique=False)
     op.create_index("ix_messages_correspondent", "messages", ["correspondent", "received_at"], unique=False)
-    op.create_index("ix_messages_created_at", "messages", ["created_at"], unique=False)
     op.create_index(
         "ix_messages_external_id", "messages", ["external_id"], unique=False, postgresql_using="hash"
     )
@@ -291,20 +290,13 @@ def upgrade() -> None:
             "by_person",
             "intent",
             "rule",
+            "decided_at",
         ],
         unique=False,
         sqlite_where=sa.text("messages.outcome = 'review'"),
         postgresql_where=sa.text("messages.outcome = 'review'"),
     )
     op.create_index("ix_messages_newest", "messages", ["received_at"], unique=False)
-    op.create_index(
-        "ix_messages_overdue",
-        "messages",
-        ["outcome", "decided_at", "is_old"],
-        unique=False,
-        sqlite_where=sa.text("messages.outcome = 'review' AND NOT messages.is_old"),
-        postgresql_where=sa.text("messages.outcome = 'review' AND NOT messages.is_old"),
-    )
     op.create_index(
         "ix_messages_queue", "messages", ["outcome", "is_old", "urgency_rank", "received_at"], unique=False
     )
@@ -319,24 +311,13 @@ def upgrade() -> None:
     op.create_index(
         "ix_messages_spot_checks",
         "messages",
-        ["key"],
-        unique=False,
-        sqlite_where=sa.text(
-            "messages.spot_check AND messages.spot_label IS NULL AND messages.erased_at IS NULL AND messages.suggested_intent IS NOT NULL AND NOT messages.by_person"
-        ),
-        postgresql_where=sa.text(
-            "messages.spot_check AND messages.spot_label IS NULL AND messages.erased_at IS NULL AND messages.suggested_intent IS NOT NULL AND NOT messages.by_person"
-        ),
-    )
-    op.create_index(
-        "ix_messages_to_check",
-        "messages",
         [
+            "key",
+            "outcome",
             "is_old",
             "urgency_rank",
             "received_at",
             "id",
-            "outcome",
             "urgency",
             "language",
             "erased_at",
