@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import itertools
 import json
@@ -11,6 +12,9 @@ from hypothesis import settings
 from tests.support.harness import Harness
 
 pytest_plugins = ["tests.support.databases"]
+
+# As in the command: at the usual threshold, the collector keeps walking the libraries' objects.
+gc.set_threshold(50_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

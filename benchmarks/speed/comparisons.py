@@ -13,8 +13,7 @@ from pathlib import Path
 from benchmarks.ingest import TRIAGE
 from benchmarks.speed.bench import Bench, Model, Run
 from tests.support.postgres_server import PostgresServer
-from triage.classify.llm.classifier import PROMPT
-from triage.classify.llm.prompts import load_prompt
+from triage.classify.llm.prompts import CLASSIFY_PROMPT, load_prompt
 from triage.core.policy_file import load_policy
 
 CONCURRENCY = 32
@@ -113,7 +112,8 @@ def growth(bench: Bench, sizes: Sizes) -> Iterator[Figure]:
 
 
 def workers(bench: Bench, sizes: Sizes) -> Iterator[Figure]:
-    each = max(sizes.messages // 5, 96)
+    """At the default concurrency, so that two cores leave the latency as the limit."""
+    each = max(sizes.messages // 16, 96)
     with PostgresServer(durable=True) as server:
         one, four = (_rate_of_workers(bench, server, count, each * count) for count in (1, 4))
     detail = f"{four:.1f} against {one:.1f} a second"
@@ -144,7 +144,7 @@ def warm_up(bench: Bench) -> None:
 
 def _bare_run(bench: Bench, count: int, model: Model) -> Run:
     prompt = Path(bench.new_path(".md"))
-    prompt.write_text(load_prompt(PROMPT, load_policy(None)).text, encoding="utf-8")
+    prompt.write_text(load_prompt(CLASSIFY_PROMPT, load_policy(None)).text, encoding="utf-8")
     arguments = (bench.leads(count), str(prompt), str(CONCURRENCY))
     run = bench.time(sys.executable, "-m", "benchmarks.speed.bare", *arguments, model=model)
     if int(run.output) != count:
@@ -173,7 +173,7 @@ def _rate_of_workers(bench: Bench, server: PostgresServer, count: int, messages:
     with Model(delay=LATENCY) as model, ExitStack() as running:
         for _ in range(count):
             worker = running.enter_context(
-                bench.start(TRIAGE, "work", "--concurrency", "16", db=db, model=model)
+                bench.start(TRIAGE, "work", "--concurrency", "8", db=db, model=model)
             )
             running.callback(worker.terminate)
         connected = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"

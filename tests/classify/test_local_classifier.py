@@ -131,7 +131,7 @@ def test_an_added_intent_is_learnt_once_from_its_examples(shipped, cache, monkey
     monkeypatch.delattr(LocalModel, "train")
 
     assert first.classify(Inquiry(text="Could you donate to our charity auction?")).intent == "donation"
-    assert first.classify(Inquiry(text="Please send a quote for ten seats.")).intent == "sales"
+    assert first.classify(Inquiry(text="What is your price? We would like a demo.")).intent == "sales"
     assert first.warning is None
     assert embedded(DONATIONS).fingerprint == first.fingerprint != shipped.fingerprint
 

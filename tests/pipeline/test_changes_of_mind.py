@@ -165,7 +165,7 @@ def test_a_task_on_its_way_during_an_erase_is_named_and_does_not_come_back(make_
 
     pipeline.process(email=ANA)
 
-    assert (erasures[0].held_elsewhere, pipeline.tasks()) == (["memory: create_task"], [])
+    assert (erasures[0].held_elsewhere, pipeline.tasks()) == (["memory: create_task for message 1"], [])
 
 
 def test_a_job_left_for_an_earlier_crm_holds_up_nothing_for_the_new_one(make_pipeline):

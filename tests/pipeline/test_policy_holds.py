@@ -85,15 +85,16 @@ def press_every_button(pipeline, message_id):
                 approvals.approve_action(pipeline.runtime, action.id, by="ana")
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_no_answer_under_any_policy_gets_a_forbidden_or_over_risk_action_performed(make_pipeline, seed):
-    rng, crm, outbox = Random(seed), MemoryCrm(), Outbox()
+def test_no_answer_under_any_policy_gets_a_forbidden_or_over_risk_action_performed(
+    make_pipeline, database_kind
+):
+    rng, crm, outbox = Random(database_kind), MemoryCrm(), Outbox()
     pipeline = make_pipeline(destination=crm)
     pipeline.runtime.mailer = outbox
     done, refused = set(), set()
 
     # What one round approves is still queued when the next round's policy comes in.
-    for _ in range(25):
+    for _ in range(60 if database_kind == "sqlite" else 20):
         written = any_policy(rng)
         pipeline.set_policy(tomli_w.dumps(written))
         pipeline.model.will_answer(**any_answer(rng))

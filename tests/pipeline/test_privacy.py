@@ -95,8 +95,8 @@ def test_queued_work_ends_and_records_elsewhere_are_named(make_pipeline):
     pipeline.work(hours=1)
 
     assert erasure.held_elsewhere == [
-        f"memory: create_task {pipeline.crm.written[0].key}",
-        "memory: add_note",
+        f"memory: task {pipeline.crm.written[0].key}",
+        "memory: add_note for message 2",
     ]
     assert (len(pipeline.crm.written), len(pipeline.model.asked)) == (1, 2)
     assert pipeline.show(pending)["outcome"] == "dismissed"

@@ -9,9 +9,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
+from sqlalchemy.util import LRUCache
 
 from tests.support.programs import require
 from triage.store.database import Database
+from triage.store.engines import engine_for
 
 _ON_BOTH = [Path(__file__).parents[1] / folder for folder in ("store", "pipeline")]
 MARKERS = {
@@ -33,6 +36,27 @@ def pytest_generate_tests(metafunc):
     marker = next((mark.name for mark in test.iter_markers() if mark.name in MARKERS), None)
     if marker or any(map(test.path.is_relative_to, _ON_BOTH)):
         metafunc.parametrize("database_kind", MARKERS[marker or "both_databases"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compile_each_statement_once():
+    """A new engine compiles all its SQL again, which is much of a short test. The cache is by dialect."""
+    dialects, compiled = {}, LRUCache(2000)
+
+    def engine_that_shares(location):
+        engine = engine_for(location)
+        if engine.name in dialects:
+            engine.dialect = dialects[engine.name]
+        else:
+            sa.event.listen(
+                engine, "engine_connect", lambda _: dialects.setdefault(engine.name, engine.dialect)
+            )
+        engine.update_execution_options(compiled_cache=compiled)
+        return engine
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("triage.store.database.engine_for", engine_that_shares)
+        yield
 
 
 @pytest.fixture

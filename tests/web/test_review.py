@@ -180,5 +180,7 @@ def test_pages_run_from_reviews_into_spot_checks_without_gap_or_double(make_pipe
 
     pages = [queue_page(site.runtime, QueueFilter(), limit=2, offset=offset) for offset in range(0, 10, 2)]
 
-    assert [item.id for page in pages for item in page.items] == reviews + checks
+    served = [item.id for page in pages for item in page.items]
+    assert (served[:3], sorted(served[3:])) == (reviews, checks)
+    assert served[3:] != checks, "Spot checks come in no order of age, so that any part of them is a sample."
     assert pages[0].size.total == 7

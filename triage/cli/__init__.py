@@ -1,5 +1,6 @@
 """The command line. Commands import the pipeline when they run, so that `--help` stays quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -13,4 +14,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # The collection at exit would take a quarter of a short command's time.
+    atexit.register(gc.freeze)
     app(prog_name="triage")

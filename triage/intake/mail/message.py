@@ -14,7 +14,8 @@ from triage.intake.mail.senders import is_unattended, own_side
 
 _ESCAPED_FROM = re.compile(r"^>++From ", re.MULTILINE)
 _SENT = re.compile(
-    r"sent(?: mail| items| messages)?|(?:itens |e-?mails |elementos |correio |mensagens |mensajes )?enviad[oa]s?"
+    r"sent(?: mail| items| messages)?"
+    r"|(?:itens |e-?mails |elementos |correio |mensagens |mensajes )?enviad[oa]s?"
     r"|(?:messages |elements )?envoyes|gesendete?(?: elemente| objekte)?|(?:posta )?inviat[aei]"
     r"|verzonden(?: items)?|wyslane|sendt|skickat|отправленные|送信済み"
 )

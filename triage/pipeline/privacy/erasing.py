@@ -112,7 +112,9 @@ def _may_exist_outside(tx: Transaction, action: ActionRow) -> bool:
 
 
 def _describe(action: ActionRow) -> str:
-    return f"{action.destination}: {action.name} {action.url or action.external_id or ''}".strip()
+    """The records that it made, the contact among them; else what it was."""
+    made = [f"{step} {record['url'] or record['id']}" for step, record in action.records.items()]
+    return f"{action.destination}: {', '.join(made) or f'{action.name} for message {action.message_id}'}"
 
 
 def _close(tx: Transaction, runtime: Runtime, message_id: int, *, by: str) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
 from triage.classify.local.classifier import LocalClassifier
 from triage.classify.local.encoder import Encoder, load_encoder
