@@ -3,7 +3,6 @@
 from contextlib import suppress
 from random import Random
 
-import pytest
 import tomli_w
 
 from tests.support.harness import MemoryCrm
