@@ -16,6 +16,7 @@ Effect = Callable[[Deployment, int, Random], Mishap | None]
 """Takes the id of the process whose call sprang the trap."""
 
 _FREEZE_SECONDS = LEASE_SECONDS + SETTLE_SECONDS + 1.5
+_LONGEST_FREEZE_SECONDS = 30.0
 _FULL_SECONDS = 2.0
 _WITHIN_SETTLING = 0.7 * SETTLE_SECONDS
 
@@ -70,6 +71,21 @@ def _freeze(site: Deployment, pid: int, rng: Random) -> None:
 
     time.sleep(rng.uniform(0, 0.2))
     _send(site, pid, SIGSTOP)
+    site.meanwhile(thaw)
+
+
+def freeze_until_overtaken(site: Deployment, pid: int, rng: Random) -> None:
+    """The worker wakes to find its jobs done by another."""
+
+    def thaw() -> None:
+        deadline = time.monotonic() + _LONGEST_FREEZE_SECONDS
+        while site.backlog() != 0 and time.monotonic() < deadline:
+            time.sleep(0.05)
+        site.signal(pid, SIGCONT)
+
+    # Frozen with the write lock, it would hold the others up instead.
+    with site.db.write():
+        _send(site, pid, SIGSTOP)
     site.meanwhile(thaw)
 
 
