@@ -93,6 +93,18 @@ def test_the_error_shapes_of_compatible_servers_are_understood(llm, status, body
     assert failure().error_class == error_class
 
 
+@pytest.mark.parametrize("status", [301, 302, 307, 308])
+def test_a_redirect_takes_no_text_to_another_server(status):
+    with LlmServer() as named, LlmServer() as other:
+        elsewhere = {"location": f"{other.url}/chat/completions"}
+        named.will_respond(Response(status=status, body="", headers=elsewhere))
+
+        error = failure(base_url=named.url)
+
+    assert (type(error), error.error_class) == (ServiceRefused, "redirected")
+    assert other.seen == []
+
+
 @pytest.mark.parametrize(
     ("headers", "seconds"),
     [

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 import httpx
 
 from triage.core.errors import ConfigError
+from triage.core.retry_after import number_in
 from triage.destinations.credentials import Secret, pausing_on_bad_setting
 from triage.destinations.endpoint import Endpoint, Json
 from triage.destinations.hosts import checked_url, is_loopback
-from triage.destinations.http_errors import Service, bad_answer, number_in
+from triage.destinations.http_errors import Service, bad_answer
 
 _SPARE_REQUESTS = 5
 _LONGEST_PAUSE_SECONDS = 10.0
@@ -42,8 +43,8 @@ class CrmApi(Endpoint):
     def pause_after(self, response: httpx.Response) -> float:
         """Spread the last few requests over the window, which the customer's other apps share."""
         remaining, window = (
-            number_in(response, self.remaining_header),
-            number_in(response, self.window_header),
+            number_in(response.headers, self.remaining_header),
+            number_in(response.headers, self.window_header),
         )
         if remaining is None or window is None or remaining >= _SPARE_REQUESTS:
             return 0.0

@@ -1,15 +1,14 @@
 """What a failed HTTP exchange means for its job."""
 
-import math
 import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 import httpx
 
 from triage.core.errors import PermanentFailure, RateLimited, ServiceError, ServiceRefused, TemporaryFailure
+from triage.core.retry_after import retry_after
 
 TRIED_AGAIN = "It will be tried again."
 _LOCKED_SECONDS = 2.0
@@ -42,7 +41,7 @@ def status_error(service: Service, response: httpx.Response) -> ServiceError:
         return ServiceRefused(f"{answered}.", error_class=error_class, next_step=pauses[status])
     # HubSpot answers 423 for a locked record, and 477 while it moves an account.
     if status in (423, 429, 477):
-        wait = _LOCKED_SECONDS if status == 423 else retry_after(response)
+        wait = _LOCKED_SECONDS if status == 423 else retry_after(response.headers, now=datetime.now(UTC))
         return RateLimited(f"{answered} and asks us to wait.", retry_after=wait, next_step=TRIED_AGAIN)
     if status in (408, 409, 425) or status >= 500:
         return TemporaryFailure(f"{answered}.", error_class=error_class, next_step=TRIED_AGAIN)
@@ -88,24 +87,6 @@ def bad_answer(service: Service) -> TemporaryFailure:
         error_class="bad_response",
         next_step=f"If it lasts, check {service.url_setting} and any proxy on the way.",
     )
-
-
-def retry_after(response: httpx.Response) -> float | None:
-    if (seconds := number_in(response, "retry-after")) is not None:
-        return seconds
-    try:
-        until = parsedate_to_datetime(response.headers.get("retry-after", ""))
-    except (ValueError, OverflowError):
-        return None
-    return max(0.0, (until.replace(tzinfo=until.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
-
-
-def number_in(response: httpx.Response, header: str) -> float | None:
-    try:
-        number = float(response.headers.get(header, ""))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) and number >= 0 else None
 
 
 def _is_bad_certificate(error: BaseException | None) -> bool:

@@ -11,12 +11,13 @@ import httpx
 from triage.core.classification import Urgency
 from triage.core.delivery import CONTACT_STEP, Record, Task, Write
 from triage.core.errors import PermanentFailure, RateLimited, ServiceError, ServiceRefused, TemporaryFailure
+from triage.core.retry_after import number_in
 from triage.destinations import task_text
 from triage.destinations.contact_crm import ContactCrm, Identity, identity_of, name_of, phone_of
 from triage.destinations.credentials import Secret
 from triage.destinations.crm_api import CrmApi, identifier
 from triage.destinations.endpoint import Json
-from triage.destinations.http_errors import TRIED_AGAIN, Service, bad_answer, number_in
+from triage.destinations.http_errors import TRIED_AGAIN, Service, bad_answer
 
 _SERVICE = Service(
     name="Pipedrive",
@@ -50,7 +51,7 @@ class _Api(CrmApi):
             )
         error = super().error_for(response)
         if isinstance(error, RateLimited) and error.retry_after is None:
-            error.retry_after = number_in(response, self.window_header)
+            error.retry_after = number_in(response.headers, self.window_header)
         return error
 
     def get(self, path: str, **params: str | int) -> Json:
@@ -83,7 +84,10 @@ class _Api(CrmApi):
 
 
 def _is_budget_spent(response: httpx.Response) -> bool:
-    return number_in(response, "x-daily-ratelimit-token-remaining") == 0 or "daily" in response.text.lower()
+    return (
+        number_in(response.headers, "x-daily-ratelimit-token-remaining") == 0
+        or "daily" in response.text.lower()
+    )
 
 
 class Pipedrive(ContactCrm):

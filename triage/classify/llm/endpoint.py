@@ -27,6 +27,8 @@ BYTES_PER_TOKEN = 3.5
 """On the cautious side for English, and about right for Portuguese, Spanish and JSON."""
 QUICK_TRIES = 3
 QUICK_WAIT = wait_random(0.05, 0.25)
+# A redirect would carry the message to a host that the run never announced.
+_NO_REDIRECTS: openai.RequestOptions = {"follow_redirects": False}
 _MODES = {
     "json_schema": instructor.Mode.JSON_SCHEMA,
     "tools": instructor.Mode.TOOLS,
@@ -76,7 +78,7 @@ class Endpoint:
         """Asks for the list of models. That is free, and so cannot tell whether credit is left."""
         model, location = self._options.model, self._options.location
         try:
-            served = _model_names(self._send(lambda: self._client.get("/models", cast_to=httpx2.Response)))
+            served = _model_names(self._send(self._client.get, "/models"))
         except ServiceError as error:
             # Some servers have no such list, and a key may be allowed to chat but not to list.
             if error.error_class not in ("wrong_url", "permission"):
@@ -98,9 +100,7 @@ class Endpoint:
 
     def _complete_once(self, body: dict[str, Any], spent: list[Usage]) -> Completion:
         # `chat.completions.create` would walk the whole request and response in Python.
-        response = self._send(
-            lambda: self._client.post("/chat/completions", body=body, cast_to=httpx2.Response)
-        )
+        response = self._send(self._client.post, "/chat/completions", body=body)
         content = _json(response)
         try:
             completion = Completion.model_validate(
@@ -114,9 +114,9 @@ class Endpoint:
             raise failure
         return completion
 
-    def _send(self, request: Callable[[], httpx2.Response]) -> httpx2.Response:
+    def _send(self, method: Callable[..., httpx2.Response], path: str, **content: Any) -> httpx2.Response:
         try:
-            return request()
+            return method(path, cast_to=httpx2.Response, options=_NO_REDIRECTS, **content)
         except openai.APIStatusError as error:
             raise self._failures.from_response(
                 error.status_code, error.body, error.response.headers

@@ -1,17 +1,16 @@
 """What a server's error means for the job, in our own words: a server's text may quote the message or key."""
 
-import email.utils
-import math
 import re
 import ssl
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import openai
 
 from triage.classify.llm.options import LlmOptions
 from triage.core.errors import PermanentFailure, RateLimited, ServiceError, ServiceRefused, TemporaryFailure
+from triage.core.retry_after import retry_after
 
 _RETRIED = "It will be tried again; if this lasts,"
 _BY_PERSON = "Handle this message with `triage review`"
@@ -66,6 +65,11 @@ _FAILURES: dict[str, tuple[type[ServiceError], str, str]] = {
         ServiceRefused,
         "{location} has no chat API for the model {model} (HTTP {status}).",
         f"Check OPENAI_BASE_URL, which usually ends in /v1, and TRIAGE_MODEL, {_RESUME}",
+    ),
+    "redirected": (
+        ServiceRefused,
+        "{location} answered with a redirect (HTTP {status}), and text is sent to no other address.",
+        f"Set OPENAI_BASE_URL to the final address, {_RESUME}",
     ),
     "bad_request": (
         PermanentFailure,
@@ -172,7 +176,7 @@ class Failures:
         if kind == "rate_limited":
             return RateLimited(
                 f"The LLM at {self.options.location} is rate limiting us (HTTP {status}).",
-                retry_after=_retry_after(headers),
+                retry_after=retry_after(headers, now=datetime.now(UTC)),
                 next_step="Work slows down and goes on by itself; if this lasts, lower --concurrency.",
             )
         advice = _ADVICE_BY_PARAMETER.get(details.get("param", ""), _USUAL_ADVICE)
@@ -212,18 +216,5 @@ def _kind(status: int, details: Mapping[str, str]) -> str:
     opening = _OPENINGS.match(details.get("message", ""))
     if kind := coded[0] if coded else opening and opening.lastgroup:
         return kind
-    by_range = "wrong_url" if status < 400 else "bad_request" if status < 500 else "http_{status}"
+    by_range = "redirected" if status < 400 else "bad_request" if status < 500 else "http_{status}"
     return _STATUSES.get(status, by_range)
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        value = headers.get(name, "")
-        try:
-            seconds = float(value) / per_second
-        except ValueError:
-            date = email.utils.parsedate_tz(value)
-            seconds = email.utils.mktime_tz(date) - time.time() if date else math.nan
-        if math.isfinite(seconds):
-            return max(seconds, 0.0)
-    return None
