@@ -1,6 +1,7 @@
 """What the steps that perform an action share: the policy is asked again just before each runs."""
 
 from abc import abstractmethod
+from datetime import datetime, timedelta
 
 from triage.core.actions import ActionStatus
 from triage.core.errors import PermanentFailure, ServiceError, UnclearResult
@@ -35,6 +36,13 @@ class ActionStep(Step[Plan, Result]):
     @abstractmethod
     def plan(self, tx: Transaction, job: JobRow, action: ActionRow, message: MessageRow) -> Plan:
         """The rest of `load`, for an action that may run."""
+
+    def settles_at(self, tx: Transaction, job: JobRow) -> datetime | None:
+        """Until when an earlier try could still land, if that is in the future."""
+        if job.unsettled_at is None:
+            return None
+        settled = job.unsettled_at + timedelta(seconds=self.runtime.settings.settle_seconds)
+        return settled if settled > tx.now else None
 
     def give_up(self, tx: Transaction, job: JobRow, error: ServiceError) -> None:
         action = tx.get(ActionRow, job.action_id, lock=True)

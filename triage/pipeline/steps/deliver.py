@@ -62,16 +62,13 @@ class Deliver(ActionStep[Delivery, Record]):
         remaining = [step for step in destination.steps(task) if step not in action.records]
         earlier = {step: Record(**record) for step, record in (parent.records | action.records).items()}
         seeks_contact = remaining[0] == CONTACT_STEP
-        settles_at = job.unsettled_at and job.unsettled_at + timedelta(
-            seconds=self.runtime.settings.settle_seconds
-        )
         return Delivery(
             write=Write(step=remaining[0], task=task, earlier=earlier),
             is_last_step=len(remaining) == 1,
             known=contacts.recent(tx, job.lane, destination.name) if seeks_contact and job.lane else None,
             look_first=job.claims > 1 and not destination.repeatable,
             may_have_written=job.unsettled_at is not None,
-            settles_at=settles_at if settles_at and settles_at > tx.now else None,
+            settles_at=self.settles_at(tx, job),
             last_failure=_last_failure(job) if job.attempts >= job.max_attempts else None,
         )
 

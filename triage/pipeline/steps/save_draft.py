@@ -1,7 +1,7 @@
 """Put a reply in the mailbox's Drafts folder, once. Its Message-ID is the marker that a retry looks for."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 
 from triage.core.delivery import Record
@@ -29,9 +29,7 @@ class SaveDraft(ActionStep[Saving, Record]):
     service = MAILBOX
 
     def plan(self, tx: Transaction, job: JobRow, action: ActionRow, message: MessageRow) -> Saving:
-        settling = timedelta(seconds=self.runtime.settings.settle_seconds)
-        settles_at = job.unsettled_at + settling if job.unsettled_at else tx.now
-        return Saving(reply=reply_of(action, message), settles_at=settles_at if settles_at > tx.now else None)
+        return Saving(reply=reply_of(action, message), settles_at=self.settles_at(tx, job))
 
     def call(self, plan: Saving, lease: Lease) -> Record:
         settings = self.runtime.settings
