@@ -1,9 +1,12 @@
 """The multilingual sentence encoder behind `semantic`: fetched once, converted once, run in int8."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -28,6 +31,8 @@ _START, _END = 0, 2
 _WINDOW_TOKENS = 126
 _MAX_WINDOWS = 4
 _WINDOWS_PER_PASS = 8
+_PASSES_AT_ONCE = min(os.cpu_count() or 1, 4)
+"""A core for each pass is faster than all cores on one: the network is too small to share out."""
 
 
 class Encoder(Protocol):
@@ -45,21 +50,30 @@ class SentenceEncoder:
         import ctranslate2
         from tokenizers import Tokenizer
 
-        self._network = ctranslate2.Encoder(str(converted), compute_type="int8")
+        self._network = ctranslate2.Encoder(
+            str(converted), compute_type="int8", inter_threads=_PASSES_AT_ONCE, intra_threads=1
+        )
         self._tokenizer = Tokenizer.from_str((converted / _TOKENIZER).read_text(encoding="utf-8")).compile()
 
     def encode(self, texts: Sequence[str]) -> Array:
         windows = [(row, window) for row, text in enumerate(texts) for window in self._windows(text)]
         # Windows of like length go together, so that little is spent on padding.
         windows.sort(key=lambda entry: len(entry[1]))
-        sums = [np.float32(0)] * len(texts)
-        for start in range(0, len(windows), _WINDOWS_PER_PASS):
-            batch = windows[start : start + _WINDOWS_PER_PASS]
-            states = self._network.forward_batch([window for _, window in batch]).last_hidden_state
-            for (row, window), state in zip(batch, np.asarray(states), strict=True):
-                sums[row] = sums[row] + state[: len(window)].sum(axis=0)
+        passes = [
+            [window for _, window in windows[start : start + _WINDOWS_PER_PASS]]
+            for start in range(0, len(windows), _WINDOWS_PER_PASS)
+        ]
+        sums: list[Array] = [np.zeros((), dtype=np.float32)] * len(texts)
+        with ThreadPoolExecutor(_PASSES_AT_ONCE) as pool:
+            totals = chain.from_iterable(pool.map(self._summed_states, passes))
+            for (row, _), total in zip(windows, totals, strict=True):
+                sums[row] = sums[row] + total
         vectors: Array = np.array(sums) / np.linalg.norm(sums, axis=1, keepdims=True)
         return vectors
+
+    def _summed_states(self, windows: list[list[int]]) -> list[Array]:
+        states = np.asarray(self._network.forward_batch(windows).last_hidden_state)
+        return [state[: len(window)].sum(axis=0) for window, state in zip(windows, states, strict=True)]
 
     def _windows(self, text: str) -> list[list[int]]:
         """The encoder was trained on 128 tokens, so a longer text is read in even parts."""
