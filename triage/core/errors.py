@@ -74,3 +74,12 @@ class PermanentFailure(ServiceError):
 
 class UnclearResult(ServiceError):
     """The write may or may not have happened and cannot be looked up; a person settles it."""
+
+
+def causes(error: BaseException | None) -> list[BaseException]:
+    """The error and those that led to it, each once: a chain of causes can be a circle."""
+    seen: list[BaseException] = []
+    while error is not None and error not in seen:
+        seen.append(error)
+        error = error.__cause__ or error.__context__
+    return seen

@@ -7,7 +7,14 @@ from datetime import UTC, datetime
 
 import httpx
 
-from triage.core.errors import PermanentFailure, RateLimited, ServiceError, ServiceRefused, TemporaryFailure
+from triage.core.errors import (
+    PermanentFailure,
+    RateLimited,
+    ServiceError,
+    ServiceRefused,
+    TemporaryFailure,
+    causes,
+)
 from triage.core.retry_after import retry_after
 
 TRIED_AGAIN = "It will be tried again."
@@ -89,8 +96,5 @@ def bad_answer(service: Service) -> TemporaryFailure:
     )
 
 
-def _is_bad_certificate(error: BaseException | None) -> bool:
-    if error is None:
-        return False
-    cause = error.__cause__ or error.__context__
-    return isinstance(error, ssl.SSLCertVerificationError) or _is_bad_certificate(cause)
+def _is_bad_certificate(error: BaseException) -> bool:
+    return any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes(error))

@@ -9,7 +9,14 @@ from datetime import UTC, datetime
 import openai
 
 from triage.classify.llm.options import LlmOptions
-from triage.core.errors import PermanentFailure, RateLimited, ServiceError, ServiceRefused, TemporaryFailure
+from triage.core.errors import (
+    PermanentFailure,
+    RateLimited,
+    ServiceError,
+    ServiceRefused,
+    TemporaryFailure,
+    causes,
+)
 from triage.core.retry_after import retry_after
 
 _RETRIED = "It will be tried again; if this lasts,"
@@ -183,13 +190,10 @@ class Failures:
         return self.named(kind, status=status, advice=advice)
 
 
-def _caused_by_tls(error: BaseException | None) -> bool:
-    seen = []  # A chain of causes can be a circle.
-    while error is not None and error not in seen:
-        seen.append(error)
-        error = error.__cause__ or error.__context__
+def _caused_by_tls(error: BaseException) -> bool:
     return any(
-        isinstance(cause, ssl.SSLCertVerificationError) or type(cause) is ssl.SSLError for cause in seen
+        isinstance(cause, ssl.SSLCertVerificationError) or type(cause) is ssl.SSLError
+        for cause in causes(error)
     )
 
 
